@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "analysis/join.h"
+#include "attribute/join.h"
 #include "model/containers/container.h"
 
 #define MODEL_FILE "tiny_vela.tflite"

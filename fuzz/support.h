@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#include "analysis/explain.h"
+#include "explain/explain.h"
 #include "input/input.h"
 #include "output/output.h"
 

@@ -1,8 +1,8 @@
 pkg_check_modules(HOST_LIBRARIES REQUIRED IMPORTED_TARGET glib-2.0>=2.70 expat jansson libzip)
 find_library(CSV_LIBRARY csv REQUIRED)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS base/*.c model/*.c input/*.c analysis/*.c output/*.c
-    stored/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS base/*.c model/*.c input/*.c settings/*.c profile/*.c
+    attribute/*.c explain/*.c compare/*.c gate/*.c output/*.c)
 add_library(npuprof-host STATIC ${sources} ${PROJECT_SOURCE_DIR}/format/events.c)
 target_include_directories(npuprof-host PUBLIC . ${PROJECT_SOURCE_DIR})
 target_compile_definitions(npuprof-host PUBLIC NPUPROF_HOST_VERSION="${PROJECT_VERSION}")

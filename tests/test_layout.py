@@ -5,7 +5,10 @@ import re
 import pytest
 from support import ROOT
 
-HOST_FLOW = ["base", "model", "input", "analysis", "stored", "output", "cli"]
+HOST_FLOW = [
+    *("base", "model", "input", "settings", "profile", "attribute"),
+    *("explain", "compare", "gate", "output", "cli"),
+]
 ON_THE_DEVICE = ["format", "firmware", "adapters", "zephyr"]
 
 OPENS_FILES = r"\b(?:g_)?f?open\(|g_file_|g_mapped_file|g_dir_|\bfile_map\("
@@ -54,6 +57,6 @@ def test_only_the_commands_print_or_exit(folder):
     assert bool(found) == (folder == "cli"), found
 
 
-@pytest.mark.parametrize("folder", ["analysis", "stored", "output"])
+@pytest.mark.parametrize("folder", HOST_FLOW[HOST_FLOW.index("profile") : -1])
 def test_analysis_and_writers_open_no_files(folder):
     assert matches(f"host/{folder}", OPENS_FILES) == set()

@@ -1,8 +1,8 @@
 /* Budget files, through to the gate. */
 #include "support.h"
 
-#include "analysis/gate.h"
-#include "input/budget.h"
+#include "gate/gate.h"
+#include "settings/budget_file.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

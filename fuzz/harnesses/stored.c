@@ -1,9 +1,9 @@
 /* JSON reports: written again, compared with another, and explained afresh. */
 #include "support.h"
 
-#include "analysis/gate.h"
+#include "gate/gate.h"
 #include "output/diff.h"
-#include "stored/read.h"
+#include "profile/stored.h"
 
 static void compare(GPtrArray *before, GPtrArray *after, const struct output *output)
 {

@@ -4,6 +4,29 @@
 
 const char *const severity_keys[] = {"damage", "verdict", "advice", "warning", "note", NULL};
 
+static const struct {
+    const char *code;
+    enum severity severity;
+    unsigned traits;
+} kinds[] = {
+#define FINDING(name, code, severity, traits) {code, SEVERITY_##severity, traits},
+#include "base/findings.def"
+#undef FINDING
+};
+
+enum finding_kind finding_kind_of(const char *code)
+{
+    for (enum finding_kind kind = 0; kind < FINDING_KIND_COUNT; kind++)
+        if (g_str_equal(kinds[kind].code, code))
+            return kind;
+    return FINDING_OTHER;
+}
+
+bool finding_has_trait(const struct finding *finding, enum finding_trait trait)
+{
+    return kinds[finding->kind].traits & trait;
+}
+
 static void finding_free(void *item)
 {
     struct finding *finding = item;
@@ -20,14 +43,14 @@ GPtrArray *findings_new(void)
     return g_ptr_array_new_with_free_func(finding_free);
 }
 
-struct finding *findings_add(GPtrArray *findings, enum severity severity, const char *code,
-                             const char *format, ...)
+struct finding *findings_add(GPtrArray *findings, enum finding_kind kind, const char *format, ...)
 {
     struct finding *finding = g_new0(struct finding, 1);
     va_list arguments;
 
-    finding->code = g_intern_string(code);
-    finding->severity = severity;
+    finding->kind = kind;
+    finding->code = g_intern_static_string(kinds[kind].code);
+    finding->severity = kinds[kind].severity;
     finding->saving_cycles = UNKNOWN;
     va_start(arguments, format);
     finding->message = g_strdup_vprintf(format, arguments);
@@ -36,12 +59,12 @@ struct finding *findings_add(GPtrArray *findings, enum severity severity, const 
     return finding;
 }
 
-struct finding *findings_find(const GPtrArray *findings, const char *code)
+struct finding *findings_find(const GPtrArray *findings, enum finding_kind kind)
 {
     for (guint i = 0; i < findings->len; i++) {
         struct finding *finding = findings->pdata[i];
 
-        if (g_str_equal(finding->code, code))
+        if (finding->kind == kind)
             return finding;
     }
     return NULL;

@@ -1,8 +1,9 @@
-/* Something the user should know about a run. docs/findings.md lists the codes. */
+/* Something the user should know about a run. findings.def declares each kind. */
 #ifndef NPUPROF_BASE_FINDING_H
 #define NPUPROF_BASE_FINDING_H
 
 #include <glib.h>
+#include <stdbool.h>
 
 /* In the order they are shown. */
 enum severity {
@@ -16,8 +17,21 @@ enum severity {
 /* Their names in files, NULL-terminated. */
 extern const char *const severity_keys[];
 
+enum finding_trait {
+    TRAIT_ASSUMED = 1 << 0, /* rests on what the user states of the board, so is made afresh */
+    TRAIT_GATE = 1 << 1,    /* the result of a budget, which the next gate replaces */
+};
+
+enum finding_kind {
+#define FINDING(name, code, severity, traits) FINDING_##name,
+#include "base/findings.def"
+#undef FINDING
+    FINDING_KIND_COUNT,
+};
+
 struct finding {
-    const char *code; /* interned, stable */
+    enum finding_kind kind;
+    const char *code; /* interned; for output only */
     enum severity severity;
     char *message;            /* whole sentences; may hold users' text */
     double saving_cycles;     /* advice: the most it could save an inference; else UNKNOWN */
@@ -29,11 +43,17 @@ struct finding {
 /* An array of struct finding * that frees its items. */
 GPtrArray *findings_new(void);
 
-struct finding *findings_add(GPtrArray *findings, enum severity severity, const char *code,
-                             const char *format, ...) G_GNUC_PRINTF(4, 5);
+/* It has the kind's usual severity, which the caller may change. */
+struct finding *findings_add(GPtrArray *findings, enum finding_kind kind, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
 
-/* The first with that code, or NULL. */
-struct finding *findings_find(const GPtrArray *findings, const char *code);
+/* FINDING_OTHER if no kind has that code. */
+enum finding_kind finding_kind_of(const char *code);
+
+bool finding_has_trait(const struct finding *finding, enum finding_trait trait);
+
+/* The first of that kind, or NULL. */
+struct finding *findings_find(const GPtrArray *findings, enum finding_kind kind);
 
 /* By severity, and otherwise as they were. */
 void findings_sort(GPtrArray *findings);

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "analysis/fit.h"
 #include "cli/destination.h"
+#include "explain/fitted_system.h"
 #include "output/fitted_config.h"
 
 /* A clock below this was meant in MHz. */

@@ -2,7 +2,7 @@
 #ifndef NPUPROF_CLI_ASSUMPTION_OPTIONS_H
 #define NPUPROF_CLI_ASSUMPTION_OPTIONS_H
 
-#include "analysis/explain.h"
+#include "explain/explain.h"
 
 /* Starts zeroed. */
 struct assumption_options {

@@ -1,9 +1,9 @@
 #include "output/diff.h"
-#include "analysis/gate.h"
 #include "cli/cli.h"
 #include "cli/destination.h"
 #include "cli/gate_options.h"
 #include "cli/sources.h"
+#include "gate/gate.h"
 
 /* One of the two files, with what it needs to be read. Starts zeroed. */
 typedef struct operand {
@@ -137,6 +137,7 @@ enum status command_diff(char **argv, GError **error)
         diff_new((GPtrArray *[]){before.profiles, after.profiles}, (const char **)files, error);
     if (!diff)
         return STATUS_BAD_INPUT;
+    diff->checks = checks_new();
     if (max_regression)
         gate_regression(diff, percent);
     if (!gate_options_hold(&gate, after.profiles, diff->checks, error) ||

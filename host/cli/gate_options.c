@@ -1,7 +1,7 @@
 #include "cli/gate_options.h"
 
-#include "analysis/gate.h"
-#include "input/budget.h"
+#include "gate/gate.h"
+#include "settings/budget_file.h"
 
 void gate_options_add(struct gate_options *options, GOptionContext *context)
 {

@@ -6,7 +6,7 @@
 #include "cli/cli.h"
 #include "cli/port.h"
 #include "cli/recording.h"
-#include "input/logs/log.h"
+#include "input/dialects/log.h"
 
 enum {
     CHUNK_BYTES = 64 << 10,
@@ -128,7 +128,7 @@ static void say_outcome(struct recorder *recorder)
         cli_say("what was recorded: %s", verdict->message);
     for (guint i = 0; i < runs->len; i++) {
         const struct finding *loss =
-            findings_find(((struct run *)runs->pdata[i])->findings, "capture-loss");
+            findings_find(((struct run *)runs->pdata[i])->findings, FINDING_CAPTURE_LOSS);
 
         if (loss) {
             cli_say("%s", loss->message);

@@ -4,9 +4,9 @@
 #include <glib/gstdio.h>
 #include <unistd.h>
 
-#include "analysis/join.h"
+#include "attribute/join.h"
 #include "input/input.h"
-#include "stored/read.h"
+#include "profile/stored.h"
 
 void model_options_add(struct model_options *options, GOptionContext *context)
 {

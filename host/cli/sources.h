@@ -2,8 +2,8 @@
 #ifndef NPUPROF_CLI_SOURCES_H
 #define NPUPROF_CLI_SOURCES_H
 
-#include "analysis/profile.h"
 #include "cli/assumption_options.h"
+#include "profile/profile.h"
 
 /* Starts zeroed. */
 typedef struct model_options {

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <string.h>
 
-#include "input/logs/log.h"
+#include "input/dialects/log.h"
 #include "input/sample_table.h"
 
 #define CHUNK_BYTES ((size_t)64 << 10)

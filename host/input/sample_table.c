@@ -46,8 +46,8 @@ static const char *event_name(const char *heading)
 /* Samplers add columns of their own. Taken for counters, those would condemn good samples. */
 static void note_other_columns(struct run *run, const GString *headings)
 {
-    if (headings->len && !findings_find(run->findings, "other-columns"))
-        findings_add(run->findings, SEVERITY_NOTE, "other-columns",
+    if (headings->len && !findings_find(run->findings, FINDING_OTHER_COLUMNS))
+        findings_add(run->findings, FINDING_OTHER_COLUMNS,
                      "Columns that name no event were left out: %s. To keep a counter, head it "
                      "with its event's name, or cntr0, cntr1 and so on.",
                      headings->str);

@@ -68,7 +68,7 @@ struct model *model_open_alone(const char *path, GError **error)
         return NULL;
     }
     if (!model->streams->len)
-        findings_add(model->findings, SEVERITY_WARNING, "no-npu-stream",
+        findings_add(model->findings, FINDING_NO_NPU_STREAM,
                      "Vela left every operator of %s on the CPU, so nothing runs on the NPU. Its "
                      "output says why for each.",
                      model->path);

@@ -2,8 +2,8 @@
 #ifndef NPUPROF_OUTPUT_DIFF_H
 #define NPUPROF_OUTPUT_DIFF_H
 
-#include "analysis/gate.h"
 #include "base/json.h"
+#include "gate/gate.h"
 #include "output/output.h"
 
 /* In any format up to FORMAT_HTML. */

@@ -1,5 +1,5 @@
 #include "output/diff.h"
-#include "stored/schema.h"
+#include "profile/schema.h"
 
 typedef json_t *(*item_writer)(const void *item);
 

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "analysis/fit.h"
+#include "explain/fitted_system.h"
 
 void output_fitted_config(FILE *file, const struct fit *fit);
 

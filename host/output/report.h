@@ -2,9 +2,9 @@
 #ifndef NPUPROF_OUTPUT_REPORT_H
 #define NPUPROF_OUTPUT_REPORT_H
 
-#include "analysis/profile.h"
 #include "base/json.h"
 #include "output/output.h"
+#include "profile/profile.h"
 
 /* One object of a report's "runs". */
 json_t *report_json_run(const struct profile *profile);

@@ -1,7 +1,7 @@
 #include "output/report.h"
 #include "output/sheet.h"
 #include "output/view.h"
-#include "stored/schema.h"
+#include "profile/schema.h"
 
 enum {
     IN_PLACE,

@@ -1,8 +1,8 @@
-#include "analysis/timeline.h"
 #include "output/page.h"
 #include "output/report.h"
 #include "output/view.h"
-#include "stored/schema.h"
+#include "profile/schema.h"
+#include "profile/timeline.h"
 
 #define MAX_RUNS_IN_FULL 200
 

@@ -1,5 +1,5 @@
 #include "output/report.h"
-#include "stored/schema.h"
+#include "profile/schema.h"
 
 /* Indenting a soak log would double its size for no reader's benefit. */
 #define MAX_INDENTED_RUNS 100

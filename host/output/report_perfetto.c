@@ -1,9 +1,9 @@
 /* Chrome's JSON trace format, which Perfetto reads: a process for each run, a thread for each
  * track. */
-#include "analysis/timeline.h"
 #include "output/report.h"
 #include "output/view.h"
-#include "stored/schema.h"
+#include "profile/schema.h"
+#include "profile/timeline.h"
 
 #define MAX_TRACED_RUNS 200
 

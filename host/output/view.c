@@ -1,6 +1,6 @@
 #include "output/view.h"
 
-#include "analysis/quantity.h"
+#include "profile/quantity.h"
 
 #define MAX_KINDS_OF_RUN 16
 
@@ -17,7 +17,7 @@ const char *view_origin(const struct run *run)
 
 bool view_is_partial(const struct run *run)
 {
-    return findings_find(run->findings, "partial-report") != NULL;
+    return findings_find(run->findings, FINDING_PARTIAL_REPORT) != NULL;
 }
 
 const char *view_clock(enum clock clock)

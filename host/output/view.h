@@ -2,7 +2,7 @@
 #ifndef NPUPROF_OUTPUT_VIEW_H
 #define NPUPROF_OUTPUT_VIEW_H
 
-#include "analysis/profile.h"
+#include "profile/profile.h"
 
 /* "simulated", "measured" or, if the input does not say which, "recorded". */
 const char *view_origin(const struct run *run);

@@ -56,8 +56,8 @@ static void describe_run(struct reading *reading, const struct run *run)
         g_string_append_printf(reading->totals, "\n%s %.0f %.0f", region->name, region->cpu_cycles,
                                region->npu_cycles);
     }
-    reading->admits_loss |=
-        findings_find(run->findings, "capture-loss") || findings_find(run->findings, "late-start");
+    reading->admits_loss |= findings_find(run->findings, FINDING_CAPTURE_LOSS) ||
+                            findings_find(run->findings, FINDING_LATE_START);
 }
 
 static struct reading read_text(const char *text, size_t length)

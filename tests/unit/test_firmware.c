@@ -114,7 +114,7 @@ TEST(regions_nest_and_keep_their_least_and_most)
     assert_figure(prompt->cpu_min, 4050);
     assert_figure(prompt->cpu_max, 12050);
     assert_figure(counters_get(&prompt->counters, "WD_ACTIVE"), 12000 / 5);
-    assert_finding(run, "unpaired-region");
+    assert_finding(run, FINDING_UNPAIRED_REGION);
 }
 
 TEST(sums_pass_two_to_the_thirty_two)
@@ -200,7 +200,7 @@ TEST(a_model_overwritten_unannounced_is_reported)
     rig_job(rig, &payload, 1000);
 
     g_autoptr(Run) run = rig_flush(rig);
-    assert_finding(run, "model-changed");
+    assert_finding(run, FINDING_MODEL_CHANGED);
 }
 
 TEST(the_size_macros_suffice_and_any_less_is_reported)
@@ -221,7 +221,7 @@ TEST(the_size_macros_suffice_and_any_less_is_reported)
         bool is_whole = run->samples_kept == 4 * RIG_KERNELS && length_of(run->regions) == 1;
         assert_figure(run->npu_cycles, 36000);
         assert_true(is_whole || bytes < needed);
-        assert_true(is_whole == !findings_find(run->findings, "buffer-full"));
+        assert_true(is_whole == !findings_find(run->findings, FINDING_BUFFER_FULL));
     }
 }
 
@@ -238,7 +238,7 @@ TEST(a_full_buffer_asks_for_the_tables_of_all_its_streams)
             inference(rig, "any", &payloads[job % 3], 12000);
         uint32_t wanted = rig->profiler.stats[NPUPROF_STAT_BYTES_WANTED];
         g_autoptr(Run) run = rig_flush(rig);
-        assert_true(!findings_find(run->findings, "buffer-full") == (build == 1));
+        assert_true(!findings_find(run->findings, FINDING_BUFFER_FULL) == (build == 1));
         assert_true(wanted <= 3 * table + NPUPROF_REGION_BYTES(4));
         bytes += wanted;
     }

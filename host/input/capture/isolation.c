@@ -197,7 +197,7 @@ static void explain_stream(const struct stream_sums *stream, guint index, struct
         return;
     if (status == NPUPROF_SPLIT_OK) {
         if (stream->tally.failed_jobs > 0 && isolation_split_runs(stream) == 0)
-            findings_add(run->findings, SEVERITY_DAMAGE, "segments-failed",
+            findings_add(run->findings, FINDING_SEGMENTS_FAILED,
                          "No inference got through the segments of stream %u. If the model runs "
                          "in totals mode, the NPU probably cannot fetch them: put the workspace "
                          "in memory that the port named by NPU_QCONFIG reaches, not in a TCM, and "
@@ -206,12 +206,12 @@ static void explain_stream(const struct stream_sums *stream, guint index, struct
     } else if (status != NPUPROF_SPLIT_BYPASSED) {
         g_autofree char *reason = why_unsplit(isolation->figures);
 
-        findings_add(run->findings, SEVERITY_WARNING, "stream-unsplit",
+        findings_add(run->findings, FINDING_STREAM_UNSPLIT,
                      "Stream %u ran unsplit, so its layers have no isolated figures: %s.", index,
                      reason);
-    } else if (!findings_find(run->findings, "wrap-bypassed")) {
+    } else if (!findings_find(run->findings, FINDING_WRAP_BYPASSED)) {
         findings_add(
-            run->findings, SEVERITY_DAMAGE, "wrap-bypassed",
+            run->findings, FINDING_WRAP_BYPASSED,
             "Isolated mode was on, but jobs reached the driver without passing the "
             "wrapper, and ran unsplit. Call npuprof_ethosu_isolate and link with "
             "--wrap=ethosu_invoke_v3. Link-time optimisation of the driver and ld -r "
@@ -266,17 +266,17 @@ static bool any_job_outside_inferences(const struct run *run)
 /* Counts that are called exact must not be a multiple of the truth without a word. */
 static void warn_of_scale(struct run *run, guint index, double each, bool any_outside)
 {
-    if (each == 0 || each == 1 || findings_find(run->findings, "jobs-outside-inference") ||
-        findings_find(run->findings, "uneven-runs"))
+    if (each == 0 || each == 1 || findings_find(run->findings, FINDING_JOBS_OUTSIDE_INFERENCE) ||
+        findings_find(run->findings, FINDING_UNEVEN_RUNS))
         return;
     if (any_outside)
-        findings_add(run->findings, SEVERITY_WARNING, "jobs-outside-inference",
+        findings_add(run->findings, FINDING_JOBS_OUTSIDE_INFERENCE,
                      "Jobs ran outside any inference region, and are in the means for an inference "
                      "all the same: the figures of stream %u are %.3g times those of one run of "
                      "it. Mark every inference, or start the run after a warm-up.",
                      index, each);
     else if (each != floor(each))
-        findings_add(run->findings, SEVERITY_WARNING, "uneven-runs",
+        findings_add(run->findings, FINDING_UNEVEN_RUNS,
                      "Stream %u did not run equally often in every inference, so its figures are "
                      "%.3g times those of one run of it. Unless the model has a loop or a branch, "
                      "an inference was not marked, or two models were taken for one.",
@@ -374,10 +374,10 @@ void isolation_finish(const struct capture_sums *sums, const struct workload *wo
         return;
     make_means(sums, workload, marked, run);
     /* More inferences would only go the same way. */
-    if (hooks_were_silent(workload) || findings_find(run->findings, "segments-failed"))
+    if (hooks_were_silent(workload) || findings_find(run->findings, FINDING_SEGMENTS_FAILED))
         run->inferences_needed = UNKNOWN;
     if (run->inferences_needed > 0)
-        findings_add(run->findings, SEVERITY_WARNING, "isolation-pending",
+        findings_add(run->findings, FINDING_ISOLATION_PENDING,
                      "Run at least %s more inference%s, with a flush after each, for every "
                      "segment to have every event, and for the latency of the network run whole. "
                      "A program that flushes less often needs a buffer that holds the results "

@@ -193,11 +193,11 @@ struct capture_progress capture_reader_progress(const struct capture_reader *rea
 static void report_losses(const struct session *session, const char *losses, struct run *run)
 {
     if (losses)
-        findings_add(run->findings, SEVERITY_DAMAGE, "capture-loss",
+        findings_add(run->findings, FINDING_CAPTURE_LOSS,
                      "Part of the capture was lost: %s. What is shown is what arrived whole.",
                      losses);
     if (session->flushes_before > 0)
-        findings_add(run->findings, SEVERITY_WARNING, "late-start",
+        findings_add(run->findings, FINDING_LATE_START,
                      "The log starts after the run did, and lacks its first %s flush%s.",
                      grouped(session->flushes_before).text,
                      session->flushes_before == 1 ? "" : "es");
@@ -240,7 +240,7 @@ bool capture_reader_finish(struct capture_reader *reader, GPtrArray *runs, GErro
     if (runs->len == first)
         return (!reader->sessions->len && reader->damaged == 0) || refuse_capture(reader, error);
     if (runs_lost > 0)
-        findings_add(((struct run *)runs->pdata[first])->findings, SEVERITY_DAMAGE, "capture-loss",
+        findings_add(((struct run *)runs->pdata[first])->findings, FINDING_CAPTURE_LOSS,
                      "The log also holds the remains of %s other run%s, too damaged to report on.",
                      grouped(runs_lost).text, plural(runs_lost));
     return true;

@@ -68,14 +68,14 @@ static void add_verdict(guint check, const struct verdict *verdict, struct run *
                         checks[check].second, grouped(verdict->second).text);
 
     if (verdict->outcome == NPUPROF_OUTCOME_PASSED)
-        findings_add(run->findings, SEVERITY_NOTE, "self-test-passed", "Self-test passed: %s (%s).",
-                     claim, figures);
+        findings_add(run->findings, FINDING_SELF_TEST_PASSED, "Self-test passed: %s (%s).", claim,
+                     figures);
     else if (verdict->outcome == NPUPROF_OUTCOME_FAILED)
-        findings_add(run->findings, SEVERITY_DAMAGE, "self-test-failed",
+        findings_add(run->findings, FINDING_SELF_TEST_FAILED,
                      "Self-test failed to show that %s (%s). %s", claim, figures,
                      checks[check].remedy);
     else
-        findings_add(run->findings, SEVERITY_WARNING, "self-test-skipped",
+        findings_add(run->findings, FINDING_SELF_TEST_SKIPPED,
                      "Self-test could not check that %s: %s", claim,
                      !verdict->arrived ? "its line was lost. Run it again."
                      : verdict->outcome < G_N_ELEMENTS(obstacles) && obstacles[verdict->outcome]
@@ -95,16 +95,17 @@ void self_test_add_findings(const struct capture_sums *sums, struct run *run)
 
 static bool has_verdicts(const struct run *run)
 {
-    return findings_find(run->findings, "self-test-passed") ||
-           findings_find(run->findings, "self-test-failed") ||
-           findings_find(run->findings, "self-test-skipped");
+    return findings_find(run->findings, FINDING_SELF_TEST_PASSED) ||
+           findings_find(run->findings, FINDING_SELF_TEST_FAILED) ||
+           findings_find(run->findings, FINDING_SELF_TEST_SKIPPED);
 }
 
 void self_test_drop_empty_sequels(GPtrArray *runs, guint first)
 {
     for (guint i = runs->len; i-- > first + 1;) {
         const struct run *run = runs->pdata[i];
-        bool only_lacks_jobs = run->findings->len == 1 && findings_find(run->findings, "no-jobs");
+        bool only_lacks_jobs =
+            run->findings->len == 1 && findings_find(run->findings, FINDING_NO_JOBS);
 
         if (only_lacks_jobs && !length_of(run->regions) && has_verdicts(runs->pdata[i - 1]))
             g_ptr_array_remove_index(runs, i);

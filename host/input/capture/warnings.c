@@ -14,32 +14,32 @@ static void warn_of_jobs(const struct capture_sums *sums, struct run *run)
     for (guint i = 0; i < length_of(run->streams); i++)
         failed += ((const struct run_stream *)run->streams->pdata[i])->failed_jobs;
     if (failed > 0)
-        findings_add(run->findings, SEVERITY_DAMAGE, "failed-jobs",
+        findings_add(run->findings, FINDING_FAILED_JOBS,
                      "%s job%s failed or timed out. The figures are those of the others.",
                      grouped(failed).text, plural(failed));
     if (unfinished > 0)
-        findings_add(run->findings, SEVERITY_DAMAGE, "unfinished-jobs",
+        findings_add(run->findings, FINDING_UNFINISHED_JOBS,
                      "The end hook never came for %s job%s, or came after a flush. The figures "
                      "are those of the others.",
                      grouped(unfinished).text, plural(unfinished));
     if (untimed > 0)
-        findings_add(run->findings, SEVERITY_DAMAGE, "untimed-jobs",
+        findings_add(run->findings, FINDING_UNTIMED_JOBS,
                      "%s job%s left out: the NPU's cycle counter stood still, or NPU_IDLE "
                      "overflowed before the end hook came. Check that nothing else programs the "
                      "PMU. On an NPU without NPU_ACTIVE, select one event fewer.",
                      grouped(untimed).text, untimed == 1 ? " was" : "s were");
     if (failed + unfinished + untimed > 0 && run->inferences > floor(run->inferences))
-        findings_add(run->findings, SEVERITY_WARNING, "uneven-runs",
+        findings_add(run->findings, FINDING_UNEVEN_RUNS,
                      "The streams lost different numbers of jobs, which leaves %.3g inferences' "
                      "worth. Cycles and each layer's figures allow for that, but the counters for "
                      "one whole inference are approximate.",
                      run->inferences);
     if (missed > 0)
-        findings_add(run->findings, SEVERITY_NOTE, "missed-jobs",
+        findings_add(run->findings, FINDING_MISSED_JOBS,
                      "%s job%s ran unmeasured while another thread was flushing.",
                      grouped(missed).text, plural(missed));
     if (run->jobs + failed + unfinished + untimed == 0)
-        findings_add(run->findings, SEVERITY_DAMAGE, "no-jobs",
+        findings_add(run->findings, FINDING_NO_JOBS,
                      "No NPU job was seen. If the model uses the NPU, the driver's hooks are not "
                      "reaching the library: they may be defined twice, or left out of a static "
                      "archive.");
@@ -53,7 +53,7 @@ static void warn_of_regions(const struct capture_sums *sums, struct run *run)
     void *item;
 
     if (unpaired > 0)
-        findings_add(run->findings, SEVERITY_WARNING, "unpaired-region",
+        findings_add(run->findings, FINDING_UNPAIRED_REGION,
                      "npuprof_region_end was called %s time%s with no region open.",
                      grouped(unpaired).text, plural(unpaired));
     for (guint i = 0; i < length_of(run->regions); i++) {
@@ -63,7 +63,7 @@ static void warn_of_regions(const struct capture_sums *sums, struct run *run)
             accumulate(&inference_jobs, region->jobs);
     }
     if (inference_jobs < run->jobs)
-        findings_add(run->findings, SEVERITY_WARNING, "jobs-outside-inference",
+        findings_add(run->findings, FINDING_JOBS_OUTSIDE_INFERENCE,
                      "%s of %s jobs ran outside any inference region, and are in the means for "
                      "an inference all the same.",
                      grouped(run->jobs - inference_jobs).text, grouped(run->jobs).text);
@@ -73,7 +73,7 @@ static void warn_of_regions(const struct capture_sums *sums, struct run *run)
         g_autofree char *text = g_utf8_make_valid(region->name->str, -1);
 
         if (region->kind == NPUPROF_KIND_NOTE && *text)
-            findings_add(run->findings, SEVERITY_WARNING, "firmware-note", "%s", text);
+            findings_add(run->findings, FINDING_FIRMWARE_NOTE, "%s", text);
     }
 }
 
@@ -85,7 +85,7 @@ static void warn_of_room(const struct capture_sums *sums, struct run *run)
         return;
     for (guint i = 0; i < length_of(run->streams); i++)
         shared |= !((const struct run_stream *)run->streams->pdata[i])->identified;
-    findings_add(run->findings, SEVERITY_DAMAGE, "buffer-full",
+    findings_add(run->findings, FINDING_BUFFER_FULL,
                  "The profiler's buffer was full: give it at least %s bytes more. The run's "
                  "totals are whole, but %s.",
                  grouped(sums->stats[NPUPROF_STAT_BYTES_WANTED]).text,
@@ -103,27 +103,27 @@ static void warn_of_streams(const struct capture_sums *sums, struct run *run)
         const struct run_stream *stream = run->streams->pdata[i];
 
         spread = fmax(spread, stream->turn_spread);
-        if (stream->changed && !findings_find(run->findings, "model-changed"))
-            findings_add(run->findings, SEVERITY_DAMAGE, "model-changed",
+        if (stream->changed && !findings_find(run->findings, FINDING_MODEL_CHANGED))
+            findings_add(run->findings, FINDING_MODEL_CHANGED,
                          "A model was overwritten while it was being measured, so its figures may "
                          "mix two models. Call npuprof_model_changed before loading another.");
     }
     if (spread > MAX_TURN_SPREAD)
-        findings_add(run->findings, SEVERITY_WARNING, "turns-differ",
+        findings_add(run->findings, FINDING_TURNS_DIFFER,
                      "Events took turns, and the turns' cycles differ by %.0f%%: too much to "
                      "compare counters from different turns. Run more inferences, with the system "
                      "otherwise quiet.",
                      spread * 100);
-    if (run->inferences_needed > 0 && !findings_find(run->findings, "isolation-pending"))
-        findings_add(run->findings, SEVERITY_WARNING, "events-pending",
+    if (run->inferences_needed > 0 && !findings_find(run->findings, FINDING_ISOLATION_PENDING))
+        findings_add(run->findings, FINDING_EVENTS_PENDING,
                      "Events take turns, and some have not had theirs: run %s more inference%s.",
                      grouped(run->inferences_needed).text, plural(run->inferences_needed));
     if (sums->has_clock && run->npu_cycles > 0 && !known(run->cpu_wait_cycles))
-        findings_add(run->findings, SEVERITY_WARNING, "cpu-clock",
+        findings_add(run->findings, FINDING_CPU_CLOCK,
                      "CPU times are left out: the port's CPU clock did not tick, or a job was long "
                      "enough for it to wrap.");
     if (run->samples_rejected > MAX_REJECTED_SHARE * run->samples_kept)
-        findings_add(run->findings, SEVERITY_WARNING, "samples-rejected",
+        findings_add(run->findings, FINDING_SAMPLES_REJECTED,
                      "%s register readings were rejected as stale or corrupt, against %s samples "
                      "kept.",
                      grouped(run->samples_rejected).text, grouped(run->samples_kept).text);
@@ -140,7 +140,7 @@ static void warn_of_overflow(struct run *run)
             g_string_append_printf(names, "%s%s", names->len ? ", " : "", counter->name);
     }
     if (names->len)
-        findings_add(run->findings, SEVERITY_DAMAGE, "counter-overflow",
+        findings_add(run->findings, FINDING_COUNTER_OVERFLOW,
                      "Left out, because the counter passed 2^32 within one job: %s.", names->str);
 }
 

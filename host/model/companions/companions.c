@@ -22,8 +22,8 @@ bool companions_reject(struct companions *companions, const char *path, bool giv
         g_propagate_prefixed_error(error, cause, "%s: ", path);
         return false;
     }
-    findings_add(companions->model->findings, SEVERITY_WARNING, "file-skipped",
-                 "%s was not used: %s.", path, cause->message);
+    findings_add(companions->model->findings, FINDING_FILE_SKIPPED, "%s was not used: %s.", path,
+                 cause->message);
     g_error_free(cause);
     return true;
 }

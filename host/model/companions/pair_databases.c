@@ -150,7 +150,7 @@ static bool pair_partition(struct companions *companions, struct database *datab
         return true;
     companions->origins[chosen] = (struct origin){database, commands, NULL};
     if (ties > 1)
-        findings_add(companions->model->findings, SEVERITY_WARNING, "partition-ambiguous",
+        findings_add(companions->model->findings, FINDING_PARTITION_AMBIGUOUS,
                      "%s fits %u partitions equally well and was taken for partition %d. Its names "
                      "may belong to one of the others.",
                      database->path, ties, chosen);
@@ -210,7 +210,7 @@ static void warn_of_undescribed(const struct companions *companions)
     const char *options = model->vela.options ? model->vela.options : "OPTIONS";
 
     if (missing)
-        findings_add(model->findings, SEVERITY_WARNING, "partition-undescribed",
+        findings_add(model->findings, FINDING_PARTITION_UNDESCRIBED,
                      "No debug database describes %u of the model's %u partitions, so the rows "
                      "there are operations, not layers. ExecuTorch keeps only the last "
                      "partition's. For each .tosa file that it dumped, run: vela FILE.tosa %s%s",

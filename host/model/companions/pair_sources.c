@@ -97,7 +97,7 @@ static void pair_stream(const struct companions *companions, struct origin *orig
         return;
     g_hash_table_add(taken, origin->graph);
     if (ties > 1 && best < 2)
-        findings_add(companions->model->findings, SEVERITY_WARNING, "partition-ambiguous",
+        findings_add(companions->model->findings, FINDING_PARTITION_AMBIGUOUS,
                      "%u source graphs fit %s equally well, and %s was taken. The names may belong "
                      "to one of the others.",
                      ties, origin->database->path, origin->graph->path);
@@ -181,7 +181,7 @@ bool companions_pair_sources(struct companions *companions, char **given, GError
                     false);
     }
     if (given && paths->len && !companions->databases->len && companions->model->streams->len)
-        findings_add(companions->model->findings, SEVERITY_WARNING, "file-skipped",
+        findings_add(companions->model->findings, FINDING_FILE_SKIPPED,
                      "%s was not used: only Vela's debug database ties kernels to source "
                      "operators. Compile with --enable-debug-db.",
                      (char *)paths->pdata[0]);

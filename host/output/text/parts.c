@@ -1,6 +1,6 @@
-#include "analysis/account.h"
 #include "output/text/sections.h"
-#include "stored/schema.h"
+#include "profile/account.h"
+#include "profile/schema.h"
 
 /* Of each kind, once the parts are too many to list in order. */
 #define LONGEST_PARTS 8

@@ -1,0 +1,210 @@
+#include "attribute/fill_rows.h"
+
+#include "attribute/isolated.h"
+#include "attribute/match.h"
+#include "attribute/samples/sampled.h"
+#include "attribute/samples/traces.h"
+#include "attribute/work.h"
+
+#define REMAINDER_NAME "(unattributed)"
+/* Fewer jobs than this can start at the same phase by chance. */
+#define MIN_JOBS_FOR_PHASE 8
+#define NEGLIGIBLE_SHARE 0.01
+
+static void set_exactly(struct row *row, double cycles, const struct counters *counters,
+                        double scale)
+{
+    row->in_place.cycles = row->in_place.low = row->in_place.high = cycles * scale;
+    row->in_place.seen = true;
+    counters_add_all(&row->in_place.counters, counters, scale);
+}
+
+/* With a locked phase, each boundary is misplaced by a quarter of a gap on average. */
+static void warn_of_phase(struct run *run, const struct run_stream *stream, guint units)
+{
+    double job = stream->npu_cycles / stream->jobs;
+
+    /* If some jobs had no sample, the phase did vary. */
+    if (stream->jobs >= MIN_JOBS_FOR_PHASE && stream->sample_gap <= job &&
+        stream->phase_spread < stream->sample_gap / 2 &&
+        units * stream->sample_gap / 4 > NEGLIGIBLE_SHARE * run_mean(run, run->npu_cycles) &&
+        !findings_find(run->findings, FINDING_LOCKED_PHASE))
+        findings_add(run->findings, FINDING_LOCKED_PHASE,
+                     "Samples fall at the same moments in every inference, so more inferences do "
+                     "not refine the layers' times, and only the bounds hold. Start the timer "
+                     "from the port's set_timer, which varies the phase.");
+}
+
+/* Returns the streams whose layers were measured. */
+static GHashTable *add_sampled(struct profile *profile, const struct model *model,
+                               const GArray *placements, const GPtrArray *units,
+                               struct in_place *remainder)
+{
+    GHashTable *attributed = g_hash_table_new(NULL, NULL);
+
+    for (guint i = 0; i < placements->len; i++) {
+        const struct placement *placement = &g_array_index(placements, struct placement, i);
+        const struct run_stream *measured = placement->measured;
+        const struct stream *stream = model->streams->pdata[placement->stream];
+        const GArray *stream_units = units->pdata[placement->stream];
+
+        if (!measured->kernel_sums || stream->has_branches)
+            continue;
+        if (!sampled_adds_up(
+                measured, findings_find(profile->run->findings, FINDING_UNFINISHED_JOBS) != NULL)) {
+            findings_add(profile->run->findings, FINDING_SAMPLES_IMPOSSIBLE,
+                         "The samples of stream %u add up to more than its jobs, so a bad register "
+                         "read was believed. Its layers are left out, and its totals hold.",
+                         placement->stream);
+            continue;
+        }
+
+        g_autoptr(Attribution) attribution = sampled_attribute(measured, stream_units);
+        if (!attribution)
+            continue;
+        in_place_add(attribution, stream_units, placement->jobs_per_inference, remainder);
+        g_hash_table_add(attributed, (void *)measured);
+        warn_of_phase(profile->run, measured, stream_units->len);
+    }
+    return attributed;
+}
+
+/* So that the rows still add up to the inference. */
+static void add_whole_streams(struct profile *profile, GHashTable *attributed)
+{
+    const struct run *run = profile->run;
+
+    for (guint i = 0; g_hash_table_size(attributed) && i < length_of(run->streams); i++) {
+        const struct run_stream *stream = run->streams->pdata[i];
+
+        if (g_hash_table_contains(attributed, stream) || !(stream->jobs > 0))
+            continue;
+
+        g_autofree char *name =
+            stream->in_model >= 0 ? g_strdup_printf("(all of stream %d)", stream->in_model)
+            : stream->identified  ? g_strdup_printf("(another model's stream %08x)", stream->hash)
+                                  : g_strdup("(streams counted as one)");
+        struct row *row = profile_add_row(profile, ROW_STREAM, name);
+        row->stream = stream->in_model;
+        set_exactly(row, stream->npu_cycles, &stream->counters,
+                    stream->jobs_per_inference / stream->jobs);
+    }
+}
+
+static void warn_of_streams(struct run *run, const struct model *model, const GArray *placements)
+{
+    g_autoptr(GHashTable) ran = g_hash_table_new(NULL, NULL);
+    bool sampled = g_str_equal(run->mode, "sampled");
+
+    for (guint i = 0; i < placements->len; i++)
+        g_hash_table_add(ran,
+                         GUINT_TO_POINTER(g_array_index(placements, struct placement, i).stream));
+    if (placements->len && g_hash_table_size(ran) < model->streams->len &&
+        !findings_find(run->findings, FINDING_BUFFER_FULL))
+        findings_add(run->findings, FINDING_STREAMS_MISSING,
+                     "Only %u of the model's %u streams ran.", g_hash_table_size(ran),
+                     model->streams->len);
+    for (guint i = 0; sampled && i < model->streams->len; i++)
+        if (((const struct stream *)model->streams->pdata[i])->has_branches)
+            findings_add(run->findings, FINDING_STREAM_BRANCHES,
+                         "Stream %u has branches, so QREAD does not tell how long its layers took.",
+                         i);
+}
+
+static void add_reported(struct profile *profile, struct in_place *remainder)
+{
+    const struct run *run = profile->run;
+    double left = run_mean(run, run->npu_cycles);
+
+    for (guint i = 0; i < run->rows->len; i++) {
+        const struct run_row *reported = run->rows->pdata[i];
+        struct row *row = profile_add_row(profile, ROW_REPORTED, reported->name);
+
+        set_exactly(row, reported->cycles, &reported->counters, 1);
+        row->in_place.low = row->in_place.high = UNKNOWN;
+        left -= known_or(reported->cycles, 0);
+    }
+    if (left >= 1)
+        remainder->cycles = left;
+}
+
+static void add_remainder(struct profile *profile, struct in_place *remainder)
+{
+    if (known(remainder->cycles))
+        profile_add_row(profile, ROW_REMAINDER, REMAINDER_NAME)->in_place = *remainder;
+    for (guint i = 0; i < profile->rows->len; i++)
+        accumulate(&profile->row_cycles, ((struct row *)profile->rows->pdata[i])->in_place.cycles);
+    for (guint i = 0; i < profile->rows->len; i++) {
+        struct in_place *in_place = &((struct row *)profile->rows->pdata[i])->in_place;
+
+        in_place->share = ratio(in_place->cycles, profile->row_cycles);
+    }
+}
+
+/* A log's own total runs from hook to hook, and so beyond its samples. */
+static void add_untraced_time(struct profile *profile, struct in_place *remainder)
+{
+    double left = run_mean(profile->run, profile->run->npu_cycles) - remainder->cycles;
+
+    for (guint i = 0; i < profile->rows->len; i++)
+        left -= known_or(((struct row *)profile->rows->pdata[i])->in_place.cycles, 0);
+    if (profile->clock == CLOCK_NPU && left >= 1) {
+        remainder->cycles += left;
+        remainder->high += left;
+        remainder->interval_high += left;
+    }
+}
+
+static bool has_branches(const struct model *model)
+{
+    for (guint i = 0; i < model->streams->len; i++)
+        if (((const struct stream *)model->streams->pdata[i])->has_branches)
+            return true;
+    return false;
+}
+
+static bool add_model_rows(struct profile *profile, const struct model *model,
+                           struct in_place *remainder, GError **error)
+{
+    g_autoptr(GPtrArray) units = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    g_autoptr(GArray) placements = match_place(profile->run, model);
+
+    for (guint i = 0; i < model->streams->len; i++)
+        g_ptr_array_add(units, rows_add_stream(profile, model, i));
+    work_add(profile, model, placements);
+    warn_of_streams(profile->run, model, placements);
+    if (run_has_traces(profile->run)) {
+        if (!traces_join(profile, has_branches(model) ? NULL : model, units, remainder, error))
+            return false;
+        add_untraced_time(profile, remainder);
+        return true;
+    }
+
+    g_autoptr(GHashTable) attributed = add_sampled(profile, model, placements, units, remainder);
+    add_whole_streams(profile, attributed);
+    isolated_add(profile, model, placements);
+    return true;
+}
+
+bool layers_add(struct profile *profile, const struct model *model, GError **error)
+{
+    struct in_place remainder = {UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, false, {0}};
+    struct run *run = profile->run;
+
+    if (model ? !add_model_rows(profile, model, &remainder, error)
+              : run_has_traces(run) && !traces_join(profile, NULL, NULL, &remainder, error))
+        return false;
+    if (length_of(run->rows) && !known(remainder.cycles)) {
+        g_ptr_array_set_size(profile->rows, 0);
+        add_reported(profile, &remainder);
+    }
+    add_remainder(profile, &remainder);
+    if (run->samples_kept == 0 && run->jobs > 0)
+        findings_add(run->findings, FINDING_NO_SAMPLES,
+                     "No sample fell inside a job. Check that the timer calls npuprof_sample, and "
+                     "that its period is shorter than a job.");
+    else if (!model && (run->samples_kept > 0 || run_has_segments(run)) && !profile->rows->len)
+        findings_add(run->findings, FINDING_NO_MODEL,
+                     "Add --model, with the compiled model that ran, to see its layers.");
+    return true;
+}

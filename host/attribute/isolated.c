@@ -1,0 +1,378 @@
+#include "attribute/isolated.h"
+
+#include "attribute/match.h"
+
+/* A row is mostly fixed cost when it takes less than this many times that cost. */
+#define NEAR_FIXED_COST 2
+/* Rows are named if their segments' commands may be more than this share of their reads. */
+#define NOTABLE_COMMAND_SHARE 0.1
+/* As in the self-test. */
+#define MAX_SUM_DIFFERENCE 0.01
+/* Beyond this, the difference from the network run whole is more than runs vary by. */
+#define MAX_SHORTFALL 0.05
+
+/* What a row has been charged so far. */
+struct charge {
+    double cycles, segments, fixed_cycles, reloaded_bytes;
+    double count; /* of segments added, however often each runs */
+    bool incomplete;
+    struct counters counters; /* `runs` is how many of those segments had the event */
+};
+
+struct ledger {
+    struct profile *profile;
+    const struct model *model;
+    GHashTable *owners;  /* from const struct operation * to struct row * */
+    GHashTable *charges; /* from struct row * to struct charge * */
+    GHashTable *copies;  /* from a struct layer * that has no kernel to its struct row * */
+    guint unmeasured;    /* operations */
+    double baseline_cycles, baselines;
+    double whole_cycles; /* of the model's streams; the run may have others */
+    struct counter
+        commands; /* the most that a segment with no operation read, and by which event */
+};
+
+bool run_has_segments(const struct run *run)
+{
+    for (guint i = 0; i < length_of(run->streams); i++)
+        if (((const struct run_stream *)run->streams->pdata[i])->segments)
+            return true;
+    return false;
+}
+
+static void charge_free(void *item)
+{
+    counters_clear(&((struct charge *)item)->counters);
+    g_free(item);
+}
+
+static struct charge *charge_of(struct ledger *ledger, struct row *row)
+{
+    struct charge *charge = g_hash_table_lookup(ledger->charges, row);
+
+    if (!charge)
+        g_hash_table_insert(ledger->charges, row, charge = g_new0(struct charge, 1));
+    return charge;
+}
+
+static void add_counts(struct charge *charge, const struct counters *counters, double scale)
+{
+    charge->count++;
+    for (size_t i = 0; i < counters->count; i++) {
+        const struct counter *counter = &counters->items[i];
+
+        accumulate(&counters_add(&charge->counters, counter->name, scale * counter->value)->runs,
+                   1);
+    }
+}
+
+static struct row *add_row(struct ledger *ledger, enum row_kind kind, const char *name,
+                           guint stream, const struct operation *first)
+{
+    struct row *row = profile_add_row(ledger->profile, kind, name);
+
+    row->stream = (int)stream;
+    if (first)
+        g_ptr_array_add(row->operations, (void *)first);
+    return row;
+}
+
+static char *place_name(const struct ledger *ledger, const char *what, guint stream, guint offset)
+{
+    return ledger->model->streams->len > 1 ? g_strdup_printf("%s @%u:%u", what, stream, offset)
+                                           : g_strdup_printf("%s @%u", what, offset);
+}
+
+static struct row *copy_row(struct ledger *ledger, guint index, const struct operation *dma)
+{
+    const struct stream *stream = ledger->model->streams->pdata[index];
+    const struct layer *layer = dma->layer >= 0 ? stream->layers->pdata[dma->layer] : NULL;
+    struct row *row = layer ? g_hash_table_lookup(ledger->copies, layer) : NULL;
+
+    if (!row) {
+        g_autofree char *name = layer ? g_strconcat(layer->name, " (copy)", NULL)
+                                      : place_name(ledger, "copy", index, dma->offset);
+
+        row = add_row(ledger, ROW_COPY, name, index, dma);
+        row->type = g_strdup("copy");
+        if (layer)
+            g_hash_table_insert(ledger->copies, (void *)layer, row);
+    }
+    g_hash_table_insert(ledger->owners, (void *)dma, row);
+    return row;
+}
+
+/* The row that pays for operations `first` to `end`, which ran as one segment: that of its
+ * kernels or, if it has none, of the kernel that its DMA feeds. */
+static struct row *payer(struct ledger *ledger, guint index, guint first, guint end)
+{
+    const struct stream *stream = ledger->model->streams->pdata[index];
+    const struct operation *opening = stream_operation(stream, first);
+    struct row *row = NULL;
+    bool is_mixed = false;
+
+    for (guint at = first; at < end; at++) {
+        struct row *owner = g_hash_table_lookup(ledger->owners, stream_operation(stream, at));
+
+        if (stream_operation(stream, at)->kind == OPERATION_DMA)
+            continue;
+        is_mixed |= row && row != owner;
+        row = owner;
+    }
+    if (is_mixed) {
+        g_autofree char *name =
+            place_name(ledger, "kernels of several layers", index, opening->offset);
+
+        for (guint at = first; at < end; at++) {
+            struct row *owner = g_hash_table_lookup(ledger->owners, stream_operation(stream, at));
+
+            if (owner)
+                charge_of(ledger, owner)->incomplete = true;
+        }
+        return add_row(ledger, ROW_OPERATION, name, index, opening);
+    }
+    if (!row)
+        row = g_hash_table_lookup(ledger->owners, opening);
+    return row ? row : copy_row(ledger, index, opening);
+}
+
+/* Passes over operations that no measured segment holds. */
+static guint skip_to(struct ledger *ledger, const struct stream *stream, guint at, uint32_t offset)
+{
+    for (; at < stream->operations->len && stream_operation(stream, at)->offset < offset; at++) {
+        struct row *owner = g_hash_table_lookup(ledger->owners, stream_operation(stream, at));
+
+        ledger->unmeasured++;
+        if (owner)
+            charge_of(ledger, owner)->incomplete = true;
+    }
+    return at;
+}
+
+static void note_command_reads(struct ledger *ledger, const struct counters *baseline)
+{
+    for (size_t i = 0; i < baseline->count; i++)
+        if (g_str_has_suffix(baseline->items[i].name, "_RD_DATA_BEAT_RECEIVED") &&
+            baseline->items[i].value > ledger->commands.value)
+            ledger->commands = baseline->items[i];
+}
+
+/* Cutting changes neither the work of the MACs nor what is written. */
+static void check_sums(const struct ledger *ledger, const struct placement *placement,
+                       const struct charge *segments)
+{
+    const struct run_stream *measured = placement->measured;
+    GPtrArray *findings = ledger->profile->run->findings;
+
+    for (size_t i = 0; i < segments->counters.count; i++) {
+        const struct counter *sum = &segments->counters.items[i];
+        double whole = ratio(counters_get(&measured->counters, sum->name), measured->jobs);
+        bool adds_up = g_str_equal(sum->name, "MAC_ACTIVE") ||
+                       g_str_has_suffix(sum->name, "_WR_DATA_BEAT_WRITTEN");
+
+        if (adds_up && sum->runs == segments->count &&
+            fabs(sum->value - whole) > MAX_SUM_DIFFERENCE * whole &&
+            !findings_find(findings, FINDING_SEGMENT_SUMS_DIFFER))
+            findings_add(findings, FINDING_SEGMENT_SUMS_DIFFER,
+                         "The segments of stream %u add up to %s of %s, but run whole it counts "
+                         "%s. The NPU may not have run the commands that were built for it: run "
+                         "the self-test before relying on isolated figures.",
+                         placement->stream, grouped(sum->value).text, sum->name,
+                         grouped(whole).text);
+    }
+}
+
+static void add_segments(struct ledger *ledger, const struct placement *placement)
+{
+    const struct stream *stream = ledger->model->streams->pdata[placement->stream];
+    const GArray *segments = placement->measured->segments;
+    const struct segment *last =
+        segments->len ? &g_array_index(segments, struct segment, segments->len - 1) : NULL;
+    double baseline = last && last->start == last->end ? last->cycles : UNKNOWN;
+    double scale = placement->jobs_per_inference;
+    guint at = 0, unmeasured_before = ledger->unmeasured;
+    struct charge all = {0};
+
+    if (last && known(baseline))
+        note_command_reads(ledger, &last->counters);
+    ledger->baseline_cycles += known_or(baseline, 0);
+    ledger->baselines += known(baseline);
+    for (guint i = 0; i < segments->len; i++) {
+        const struct segment *segment = &g_array_index(segments, struct segment, i);
+        guint first = at = skip_to(ledger, stream, at, segment->start);
+
+        while (at < stream->operations->len && stream_operation(stream, at)->offset < segment->end)
+            at++;
+        if (at == first)
+            continue;
+        struct charge *charge = charge_of(ledger, payer(ledger, placement->stream, first, at));
+        charge->cycles += scale * segment->cycles;
+        charge->segments += scale;
+        charge->fixed_cycles += scale * baseline;
+        charge->reloaded_bytes += scale * segment->reloaded_bytes;
+        add_counts(charge, &segment->counters, scale);
+        add_counts(&all, &segment->counters, 1);
+    }
+    skip_to(ledger, stream, at, UINT32_MAX);
+    if (ledger->unmeasured == unmeasured_before)
+        check_sums(ledger, placement, &all);
+    counters_clear(&all.counters);
+}
+
+/* So that the column still covers the inference. */
+static void add_unsplit(struct ledger *ledger, const struct placement *placement)
+{
+    const struct run_stream *measured = placement->measured;
+    double scale = ratio(placement->jobs_per_inference, measured->jobs);
+    g_autofree char *name = g_strdup_printf("(stream %u, unsplit)", placement->stream);
+
+    if (!known(scale * measured->npu_cycles)) {
+        skip_to(ledger, ledger->model->streams->pdata[placement->stream], 0, UINT32_MAX);
+        return;
+    }
+    struct charge *charge =
+        charge_of(ledger, add_row(ledger, ROW_STREAM, name, placement->stream, NULL));
+    charge->cycles = scale * measured->npu_cycles;
+    charge->segments = placement->jobs_per_inference;
+    add_counts(charge, &measured->counters, scale);
+}
+
+static void settle(struct row *row, const struct charge *charge)
+{
+    struct isolated *isolated = &row->isolated;
+
+    isolated->cycles = charge->cycles;
+    isolated->segments = charge->segments;
+    isolated->near_fixed_cost = charge->cycles < NEAR_FIXED_COST * charge->fixed_cycles;
+    for (size_t i = 0; i < charge->counters.count; i++) {
+        const struct counter *sum = &charge->counters.items[i];
+
+        counters_set(&isolated->counters, sum->name,
+                     sum->runs == charge->count ? sum->value : UNKNOWN);
+    }
+}
+
+static guint64 position(const struct row *row)
+{
+    const struct operation *first = row->operations->len ? row->operations->pdata[0] : NULL;
+    uint32_t offset = row->offsets->len ? g_array_index(row->offsets, uint32_t, 0)
+                      : first           ? first->offset
+                                        : UINT32_MAX;
+
+    return (guint64)(uint32_t)row->stream << 32 | offset;
+}
+
+static int compare_positions(const void *left, const void *right)
+{
+    guint64 a = position(*(struct row *const *)left), b = position(*(struct row *const *)right);
+
+    return (a > b) - (a < b);
+}
+
+static void explain_command_fetches(const struct ledger *ledger)
+{
+    const struct profile *profile = ledger->profile;
+    const struct counter *commands = &ledger->commands;
+    double shortfall = 1 - ratio(profile->isolated_cycles, ledger->whole_cycles);
+    g_autoptr(GArray) swollen = g_array_new(FALSE, FALSE, sizeof(guint));
+
+    for (guint i = 0; commands->name && i < profile->rows->len; i++) {
+        const struct row *row = profile->rows->pdata[i];
+        double reads = counters_get(&row->isolated.counters, commands->name);
+
+        if (row->kind != ROW_STREAM &&
+            row->isolated.segments * commands->value > NOTABLE_COMMAND_SHARE * reads)
+            g_array_append_val(swollen, i);
+    }
+    if (swollen->len)
+        findings_add(profile->run->findings, FINDING_SEGMENT_COMMANDS,
+                     "Isolated %s includes the commands of each segment, about %s beats. That may "
+                     "be over %.0f%% of the count in %u row%s. The channels preset counts "
+                     "commands apart.",
+                     commands->name, grouped(commands->value).text, 100 * NOTABLE_COMMAND_SHARE,
+                     swollen->len, plural(swollen->len))
+            ->rows = g_array_ref(swollen);
+    if (shortfall > MAX_SHORTFALL)
+        findings_add(profile->run->findings, FINDING_ISOLATED_BELOW_WHOLE,
+                     "The layers take %.0f%% less in isolation than the network does whole. "
+                     "Segments come from the workspace, so the likely cause is that the network "
+                     "waits for its commands, from the slower memory that holds the model.",
+                     100 * shortfall);
+}
+
+static void add_findings(const struct ledger *ledger)
+{
+    const struct profile *profile = ledger->profile;
+    GPtrArray *findings = profile->run->findings;
+    double reloaded_bytes = 0;
+    g_autoptr(GArray) reloaders = g_array_new(FALSE, FALSE, sizeof(guint));
+
+    for (guint i = 0; i < profile->rows->len; i++) {
+        const struct charge *charge = g_hash_table_lookup(ledger->charges, profile->rows->pdata[i]);
+
+        if (charge && !charge->incomplete && charge->reloaded_bytes > 0) {
+            reloaded_bytes += charge->reloaded_bytes;
+            g_array_append_val(reloaders, i);
+        }
+    }
+    if (ledger->unmeasured)
+        findings_add(findings, FINDING_SEGMENTS_MISSING,
+                     "%s operation%s in no measured segment, so their layers have no isolated "
+                     "figures and the column has no sum.",
+                     grouped(ledger->unmeasured).text, ledger->unmeasured == 1 ? " is" : "s are");
+    if (reloaders->len)
+        findings_add(findings, FINDING_TABLES_RELOADED,
+                     "In isolation %u layer%s had to load lookup tables again: %s bytes that the "
+                     "network run whole does not read.",
+                     reloaders->len, plural(reloaders->len), grouped(reloaded_bytes).text)
+            ->rows = g_array_ref(reloaders);
+    explain_command_fetches(ledger);
+    if (g_strcmp0(run_label(profile->run, "cut"), "keep-overlap") == 0)
+        findings_add(findings, FINDING_OVERLAP_KEPT,
+                     "Weight DMAs stayed with the kernel that they overlap, so a layer's isolated "
+                     "figures may include fetching the next layer's weights, and lack its own.");
+}
+
+void isolated_add(struct profile *profile, const struct model *model, const GArray *placements)
+{
+    if (!run_has_segments(profile->run))
+        return;
+    g_autoptr(GHashTable) owners = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) copies = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) charges = g_hash_table_new_full(NULL, NULL, NULL, charge_free);
+    struct ledger ledger = {profile, model, owners, charges, copies, 0, 0, 0, 0, {0}};
+
+    for (guint i = 0; i < profile->rows->len; i++) {
+        struct row *row = profile->rows->pdata[i];
+
+        for (guint at = 0; at < row->operations->len; at++)
+            g_hash_table_insert(owners, row->operations->pdata[at], row);
+    }
+    for (guint i = 0; i < placements->len; i++) {
+        const struct placement *placement = &g_array_index(placements, struct placement, i);
+
+        ledger.whole_cycles += placement->jobs_per_inference *
+                               ratio(placement->measured->npu_cycles, placement->measured->jobs);
+        if (placement->measured->segments)
+            add_segments(&ledger, placement);
+        else
+            add_unsplit(&ledger, placement);
+    }
+    g_ptr_array_sort(profile->rows, compare_positions);
+    profile->segment_fixed_cycles = ratio(ledger.baseline_cycles, ledger.baselines);
+    for (guint i = 0; i < profile->rows->len; i++) {
+        struct row *row = profile->rows->pdata[i];
+        const struct charge *charge = g_hash_table_lookup(charges, row);
+
+        if (charge && !charge->incomplete)
+            settle(row, charge);
+        if (charge && !ledger.unmeasured)
+            accumulate(&profile->isolated_cycles, charge->cycles);
+    }
+    for (guint i = 0; i < profile->rows->len; i++) {
+        struct isolated *isolated = &((struct row *)profile->rows->pdata[i])->isolated;
+
+        isolated->share = ratio(isolated->cycles, profile->isolated_cycles);
+    }
+    add_findings(&ledger);
+}

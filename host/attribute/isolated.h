@@ -1,0 +1,17 @@
+/* Gives rows the counts of the segments that they ran in. */
+#ifndef NPUPROF_ATTRIBUTE_ISOLATED_H
+#define NPUPROF_ATTRIBUTE_ISOLATED_H
+
+#include "profile/profile.h"
+
+/* Does nothing to a run without segments. `placements` is from match_place. Adds rows for what is
+ * no layer: copies, and streams that ran unsplit. */
+void isolated_add(struct profile *profile, const struct model *model, const GArray *placements);
+
+bool run_has_segments(const struct run *run);
+
+/* merge.c: folds each isolated run into the sampled run of the same model on the same system, if
+ * there is exactly one of each, so that one profile has both measurements. */
+void merge_isolated_runs(GPtrArray *runs);
+
+#endif

@@ -1,0 +1,20 @@
+/* Decides which of a model's streams a run measured. */
+#ifndef NPUPROF_ATTRIBUTE_MATCH_H
+#define NPUPROF_ATTRIBUTE_MATCH_H
+
+#include "profile/profile.h"
+
+/* A measured stream standing for one of the model's. Identical streams may share either. */
+struct placement {
+    const struct run_stream *measured;
+    guint stream;
+    double jobs_per_inference;
+};
+
+/* Fails, naming the mismatch, unless the run could be one of the model. */
+bool match_check(const struct run *run, const struct model *model, GError **error);
+
+/* Sets each stream's `in_model`, and returns an array of struct placement. */
+GArray *match_place(struct run *run, const struct model *model);
+
+#endif

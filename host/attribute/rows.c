@@ -1,0 +1,216 @@
+#include "attribute/rows.h"
+
+#include <string.h>
+
+enum {
+    CONSTANTS_REGION = 0,
+};
+
+static int compare_addresses(const void *left, const void *right)
+{
+    uint64_t a = ((const struct access *)left)->address;
+    uint64_t b = ((const struct access *)right)->address;
+
+    return (a > b) - (a < b);
+}
+
+static double distinct_bytes(GArray *accesses)
+{
+    uint64_t end = 0, bytes = 0;
+
+    g_array_sort(accesses, compare_addresses);
+    for (guint i = 0; i < accesses->len; i++) {
+        const struct access *access = &g_array_index(accesses, struct access, i);
+        uint64_t start = MAX(end, access->address);
+
+        end = MAX(end, access->address + access->bytes);
+        bytes += end - start;
+    }
+    return (double)bytes;
+}
+
+static void add_constant(GArray *constants, struct access access)
+{
+    if (access.region == CONSTANTS_REGION && access.bytes)
+        g_array_append_val(constants, access);
+}
+
+/* Stripes read the same weights again, and a buffer holds many in turn, so weights are counted
+ * where they are stored. */
+static void sum_work(struct row *row)
+{
+    g_autoptr(GArray) weights = g_array_new(FALSE, FALSE, sizeof(struct access));
+    struct work *work = &row->work;
+
+    work->macs = work->padded_macs = work->input_bytes = work->output_bytes = 0;
+    for (guint i = 0; i < row->operations->len; i++) {
+        const struct operation *operation = row->operations->pdata[i];
+
+        accumulate(&row->estimate_cycles, operation->estimate_cycles);
+        if (operation->kind == OPERATION_DMA) {
+            if (operation->destination.region != REGION_NONE)
+                add_constant(weights, operation->source);
+            continue;
+        }
+        work->macs += operation->macs;
+        work->padded_macs += operation->padded_macs;
+        work->input_bytes += (double)(operation->ifm.access.bytes + operation->ifm2.access.bytes);
+        work->output_bytes += (double)operation->ofm.access.bytes;
+        add_constant(weights, operation->weights);
+        add_constant(weights, operation->scales);
+    }
+    work->weight_bytes = distinct_bytes(weights);
+}
+
+static void append_text(char **text, const char *separator, const char *more)
+{
+    char *before = *text;
+
+    if (!more)
+        return;
+    *text = before ? g_strconcat(before, separator, more, NULL) : g_strdup(more);
+    g_free(before);
+}
+
+static void replace_text(char **text, const char *with)
+{
+    if (!with)
+        return;
+    g_free(*text);
+    *text = g_strdup(with);
+}
+
+static struct row *add_layer_row(struct profile *profile, const GPtrArray *layers)
+{
+    struct row *row = profile_add_row(profile, ROW_LAYER, NULL);
+
+    for (guint i = 0; i < layers->len; i++) {
+        const struct layer *layer = layers->pdata[i];
+
+        append_text(&row->name, CHAIN_SEPARATOR, layer->name);
+        append_text(&row->short_name, CHAIN_SEPARATOR, layer->short_name);
+        append_text(&row->type, "+", layer->type);
+        memcpy(row->work.shape, layer->shape, sizeof row->work.shape);
+        if (layer->source_op >= 0)
+            g_array_append_val(row->source_ops, layer->source_op);
+    }
+    memcpy(row->work.shape, ((const struct layer *)layers->pdata[layers->len - 1])->shape,
+           sizeof row->work.shape);
+    /* The first of a chain does most of its work, so it says where the row is. */
+    for (guint i = layers->len; i-- > 0;) {
+        const struct layer *layer = layers->pdata[i];
+
+        replace_text(&row->tensor, layer->tensor);
+        replace_text(&row->module_path, layer->module_path);
+        replace_text(&row->source_line, layer->source_line);
+    }
+    for (guint i = 0; i < layers->len; i++) {
+        const GArray *fused = ((const struct layer *)layers->pdata[i])->fused_ops;
+
+        if (fused)
+            g_array_append_vals(row->source_ops, fused->data, fused->len);
+    }
+    return row;
+}
+
+static struct row *add_operation_row(struct profile *profile, const struct model *model,
+                                     guint stream, const GPtrArray *chain)
+{
+    const struct operation *first = chain->pdata[0], *last = chain->pdata[chain->len - 1];
+    struct row *row = profile_add_row(profile, ROW_OPERATION, NULL);
+
+    for (guint i = 0; i < chain->len; i++)
+        append_text(&row->type, "+", ((const struct operation *)chain->pdata[i])->title);
+    row->name = model->streams->len > 1
+                    ? g_strdup_printf("%s @%u:%u", row->type, stream, first->offset)
+                    : g_strdup_printf("%s @%u", row->type, first->offset);
+    row->short_name = g_strdup(row->name);
+    row->work.shape[0] = last->ofm.height;
+    row->work.shape[1] = last->ofm.width;
+    row->work.shape[2] = last->ofm.depth;
+    return row;
+}
+
+static struct row *row_for(struct profile *profile, const struct model *model, guint index,
+                           const GPtrArray *chain, GHashTable *by_layers)
+{
+    const struct stream *stream = model->streams->pdata[index];
+    g_autoptr(GPtrArray) layers = g_ptr_array_new();
+    g_autoptr(GString) key = g_string_new(NULL);
+
+    for (guint i = 0; i < chain->len; i++) {
+        int layer = ((const struct operation *)chain->pdata[i])->layer;
+
+        if (layer >= 0 &&
+            (!layers->len || layers->pdata[layers->len - 1] != stream->layers->pdata[layer])) {
+            g_ptr_array_add(layers, stream->layers->pdata[layer]);
+            g_string_append_printf(key, "%d ", layer);
+        }
+    }
+    if (!layers->len)
+        return add_operation_row(profile, model, index, chain);
+
+    struct row *row = g_hash_table_lookup(by_layers, key->str);
+    if (!row) {
+        row = add_layer_row(profile, layers);
+        g_hash_table_insert(by_layers, g_strdup(key->str), row);
+    }
+    return row;
+}
+
+/* Returns the row of each operation; NULL for a DMA. */
+static struct row **group_kernels(struct profile *profile, const struct model *model, guint index,
+                                  GArray *units)
+{
+    const struct stream *stream = model->streams->pdata[index];
+    g_autoptr(GHashTable) by_layers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GPtrArray) chain = g_ptr_array_new();
+    struct row **rows = g_new0(struct row *, stream->operations->len + 1);
+    guint end = stream->operations->len;
+
+    while (end > 0 && stream_operation(stream, end - 1)->kind == OPERATION_DMA)
+        end--;
+    for (guint at = 0; at < end; at++) {
+        const struct operation *last = stream_operation(stream, at);
+
+        if (last->kind == OPERATION_DMA)
+            continue;
+        g_ptr_array_add(chain, (void *)last);
+        if (last->feeds_next && at + 1 < end)
+            continue;
+
+        struct unit unit = {last->offset, chain->len,
+                            row_for(profile, model, index, chain, by_layers)};
+        unit.row->stream = (int)index;
+        for (guint i = 0; i < chain->len; i++) {
+            const struct operation *kernel = chain->pdata[i];
+
+            rows[kernel - stream_operation(stream, 0)] = unit.row;
+            g_array_append_val(unit.row->offsets, kernel->offset);
+        }
+        g_array_append_val(units, unit);
+        g_ptr_array_set_size(chain, 0);
+    }
+    return rows;
+}
+
+GArray *rows_add_stream(struct profile *profile, const struct model *model, guint index)
+{
+    const struct stream *stream = model->streams->pdata[index];
+    GArray *units = g_array_new(FALSE, FALSE, sizeof(struct unit));
+    guint first_row = profile->rows->len;
+    g_autofree struct row **rows = group_kernels(profile, model, index, units);
+
+    for (guint at = 0; at < stream->operations->len; at++) {
+        const struct operation *operation = stream_operation(stream, at);
+        struct row *row = rows[at];
+
+        if (operation->kind == OPERATION_DMA && operation->consumer >= 0)
+            row = rows[operation->consumer];
+        if (row)
+            g_ptr_array_add(row->operations, (void *)operation);
+    }
+    for (guint i = first_row; i < profile->rows->len; i++)
+        sum_work(profile->rows->pdata[i]);
+    return units;
+}

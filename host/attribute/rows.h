@@ -1,0 +1,23 @@
+/* The rows that a command stream makes, before anything is measured. */
+#ifndef NPUPROF_ATTRIBUTE_ROWS_H
+#define NPUPROF_ATTRIBUTE_ROWS_H
+
+#include "profile/profile.h"
+
+/* What the NPU completes as one: a kernel, or a U85 chain of them. */
+struct unit {
+    uint32_t last_offset; /* of its last kernel */
+    guint kernels;
+    struct row *row;
+};
+
+/* Adds a row for each layer of a stream, or for each set of layers that are chained. Returns the
+ * stream's struct units, in order. */
+GArray *rows_add_stream(struct profile *profile, const struct model *model, guint index);
+
+static inline const struct unit *unit_at(const GArray *units, guint index)
+{
+    return &g_array_index(units, struct unit, index);
+}
+
+#endif

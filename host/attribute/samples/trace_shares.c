@@ -1,0 +1,170 @@
+#include "attribute/samples/trace_shares.h"
+
+/* A point's place is a unit, the one after the last included, or one of these. */
+enum {
+    BEFORE_START = -1,
+    AFTER_END = INT_MAX,
+};
+
+struct walk {
+    struct attribution *attribution;
+    const struct trace_job *job;
+    const int *places; /* by point */
+    double **counts;   /* by event of the job's trace, then by unit */
+    double *weights;   /* by event: one over the number of jobs that counted it */
+};
+
+bool trace_job_is_whole(const struct trace_job *job, uint32_t stream_bytes)
+{
+    return point_at(job, 0)->qread == 0 &&
+           point_at(job, job->points->len - 1)->qread == stream_bytes;
+}
+
+void trace_mean_counts(const GPtrArray *jobs, struct counters *means)
+{
+    for (guint i = 0; i < jobs->len; i++) {
+        const struct trace_job *job = jobs->pdata[i];
+
+        for (guint event = 0; event < job->trace->events->len; event++)
+            accumulate(&counters_add(means, job->trace->events->pdata[event],
+                                     count_at(job, job->points->len - 1, event))
+                            ->runs,
+                       1);
+    }
+    for (size_t i = 0; i < means->count; i++) {
+        means->items[i].value /= means->items[i].runs;
+        if (means->items[i].runs == jobs->len)
+            means->items[i].runs = UNKNOWN;
+    }
+}
+
+/* A sample belongs to the first kernel at or after QREAD. */
+static int *place_points(const struct trace_job *job, const GArray *units, uint32_t stream_bytes)
+{
+    int *places = g_new0(int, job->points->len);
+    guint unit = 0;
+
+    for (guint i = 0; i < job->points->len; i++) {
+        uint32_t qread = point_at(job, i)->qread;
+
+        while (unit < units->len && unit_at(units, unit)->last_offset < qread)
+            unit++;
+        places[i] = qread == stream_bytes ? AFTER_END : (int)unit;
+    }
+    if (point_at(job, 0)->qread == 0)
+        places[0] = BEFORE_START;
+    return places;
+}
+
+/* Gives a unit part of the step that ends at `point`. */
+static void give(const struct walk *walk, guint point, int unit, double part)
+{
+    const struct trace_job *job = walk->job;
+    double cycles = point_at(job, point)->cycles - point_at(job, point - 1)->cycles;
+
+    walk->attribution->times[unit].cycles += part * cycles / walk->attribution->jobs;
+    for (guint event = 0; event < job->trace->events->len; event++)
+        walk->counts[event][unit] +=
+            part * walk->weights[event] *
+            (count_at(job, point, event) - count_at(job, point - 1, event));
+}
+
+static void share_gap(const struct walk *walk, guint point, double cycles)
+{
+    struct unit_time *times = walk->attribution->times;
+    int count = (int)walk->attribution->count;
+    int from = walk->places[point - 1], to = walk->places[point];
+    double ends = (from != BEFORE_START) + (to != AFTER_END), unseen = 0;
+
+    for (int unit = from + 1; unit < MIN(to, count); unit++)
+        unseen += !times[unit].seen;
+    /* A job with no sample inside it has no say in the shares; its time is the remainder's. */
+    double share = ends > 0 ? unseen_share(unseen, ends, walk->attribution->jobs) : 0;
+    for (int unit = from + 1; unit <= MIN(to, count); unit++) {
+        times[unit].crossing_in += cycles;
+        if (unit < MIN(to, count) && !times[unit].seen && share > 0)
+            give(walk, point, unit, share / unseen);
+    }
+    for (int unit = MAX(from, 0); unit < MIN(to, count + 1); unit++)
+        times[unit].crossing_out += cycles;
+    if (from != BEFORE_START) {
+        times[from].leave += cycles;
+        give(walk, point, from, (1 - share) / ends);
+    }
+    if (to != AFTER_END)
+        give(walk, point, to, (1 - share) / ends);
+}
+
+static void add_job(struct attribution *attribution, const struct trace_job *job, const int *places)
+{
+    guint events = job->trace->events->len, last = job->points->len - 1;
+    g_autofree double **counts = g_new0(double *, events);
+    g_autofree double *weights = g_new0(double, events);
+    const struct walk walk = {attribution, job, places, counts, weights};
+
+    for (guint event = 0; event < events; event++) {
+        const struct counter *total =
+            counters_find(&attribution->totals, job->trace->events->pdata[event]);
+
+        counts[event] = attribution->counts[total - attribution->totals.items];
+        weights[event] = 1 / known_or(total->runs, attribution->jobs);
+    }
+    for (guint point = 1; point <= last; point++) {
+        double cycles =
+            (point_at(job, point)->cycles - point_at(job, point - 1)->cycles) / attribution->jobs;
+
+        if (places[point] != places[point - 1]) {
+            share_gap(&walk, point, cycles);
+        } else {
+            attribution->times[places[point]].dwell += cycles;
+            give(&walk, point, places[point], 1);
+        }
+    }
+    for (int unit = 0; unit <= (int)attribution->count; unit++) {
+        if (unit <= places[0])
+            attribution->times[unit].crossing_in = UNKNOWN;
+        if (unit >= places[last])
+            attribution->times[unit].crossing_out = UNKNOWN;
+    }
+}
+
+struct attribution *trace_attribute(const GPtrArray *jobs, const GArray *units,
+                                    uint32_t stream_bytes)
+{
+    struct attribution *attribution = attribution_new(units->len);
+    g_autoptr(GPtrArray) places = g_ptr_array_new_with_free_func(g_free);
+    int earliest = AFTER_END, latest = BEFORE_START;
+    bool any_seen = false;
+    double steps = 0;
+
+    attribution->jobs = jobs->len;
+    trace_mean_counts(jobs, &attribution->totals);
+    attribution->counts = g_new0(double *, attribution->totals.count);
+    for (size_t i = 0; i < attribution->totals.count; i++)
+        attribution->counts[i] = g_new0(double, units->len + 1);
+    for (guint i = 0; i < jobs->len; i++) {
+        const struct trace_job *job = jobs->pdata[i];
+        int *job_places = place_points(job, units, stream_bytes);
+        guint last = job->points->len - 1;
+
+        g_ptr_array_add(places, job_places);
+        for (guint point = 0; point <= last; point++)
+            if (job_places[point] != BEFORE_START && job_places[point] != AFTER_END)
+                any_seen = attribution->times[job_places[point]].seen = true;
+        earliest = MIN(earliest, job_places[0]);
+        latest = MAX(latest, job_places[last]);
+        attribution->cycles += point_at(job, last)->cycles / jobs->len;
+        steps += (double)last / jobs->len;
+    }
+    if (!any_seen) {
+        attribution_free(attribution);
+        return NULL;
+    }
+    attribution->gap = attribution->cycles / steps;
+    for (guint i = 0; i < jobs->len; i++)
+        add_job(attribution, jobs->pdata[i], places->pdata[i]);
+    for (int unit = 0; unit <= (int)units->len; unit++)
+        if (unit < earliest || unit > latest)
+            attribution->times[unit].cycles = UNKNOWN;
+    return attribution;
+}

@@ -1,0 +1,167 @@
+/* Apportions counters among units from the firmware's windows.
+ *
+ * A unit's window runs from its first sample to the first sample of a later unit, so it lags the
+ * unit by up to a gap and holds some of what followed. Each window's rate is thus a known blend of
+ * the units' rates, and Richardson-Lucy iteration undoes the blend without going negative. */
+#include "attribute/samples/sampled.h"
+
+#define ITERATIONS 60
+/* A window that spans more units than this cannot tell them apart anyway. */
+#define MAX_BLEND 48
+
+/* Window 0 is the one before a job's first sample, and window n + 1 is unit n's. */
+struct window {
+    guint first, count; /* the units it blends */
+    double *cycles;     /* that it spends in each */
+    const struct kernel_sums *sums;
+    guint kernels;
+};
+
+static double ramp_area(double x)
+{
+    return x > 0 ? x * x / 2 : 0;
+}
+
+/* The measure of pairs of moments, one in each span, with the second at least `lag` later. */
+static double lagging(struct span first, struct span second, double lag)
+{
+    double apart = second.start - first.start - lag;
+
+    return ramp_area(apart + second.cycles) - ramp_area(apart + second.cycles - first.cycles) -
+           ramp_area(apart) + ramp_area(apart - first.cycles);
+}
+
+/* Spreads a window's measured length over the units that lie within a gap of its own `span`. */
+static void blend(struct window *window, const struct attribution *attribution, struct span span,
+                  double length)
+{
+    struct span unit = {MAX(span.start, 0), 0};
+    double cycles[MAX_BLEND], sum = 0;
+
+    while (window->count < MAX_BLEND && window->first + window->count <= attribution->count &&
+           unit.start < span.start + span.cycles + attribution->gap) {
+        unit.cycles = attribution->times[window->first + window->count].cycles;
+        cycles[window->count] =
+            fmax(lagging(span, unit, 0) - lagging(span, unit, attribution->gap), 0);
+        sum += cycles[window->count++];
+        unit.start += unit.cycles;
+    }
+    window->cycles = g_new0(double, window->count);
+    for (guint i = 0; sum > 0 && i < window->count; i++)
+        window->cycles[i] = cycles[i] * length / sum;
+}
+
+static struct window *lay_out_windows(const struct attribution *attribution, const GArray *sums,
+                                      const GArray *units)
+{
+    struct window *windows = g_new0(struct window, units->len + 2);
+    struct span span = {-attribution->gap, attribution->gap};
+
+    blend(&windows[0], attribution, span, attribution->times[0].crossing_in);
+    for (guint unit = 0, next = 0; unit <= units->len; unit++) {
+        const struct unit_time *time = &attribution->times[unit];
+        struct window *window = &windows[unit + 1];
+
+        window->sums = &g_array_index(sums, struct kernel_sums, next);
+        window->kernels = sampled_take_unit(sums, units, unit, &next);
+        window->first = unit;
+        span = (struct span){span.start + span.cycles, time->cycles};
+        blend(window, attribution, span, time->dwell + time->leave);
+    }
+    return windows;
+}
+
+static double mean_count(const struct counters *windows, const char *name)
+{
+    const struct counter *counter = counters_find(windows, name);
+
+    return counter ? ratio(counter->value, counter->runs) : UNKNOWN;
+}
+
+/* Returns false if any of the counter's lines were lost. */
+static bool read_windows(const struct window *windows, guint count, const struct run_stream *stream,
+                         const char *name, double *observed)
+{
+    double sum = observed[0] = mean_count(&stream->start_windows, name);
+
+    for (guint i = 1; i < count; i++) {
+        observed[i] = 0;
+        for (guint kernel = 0; kernel < windows[i].kernels; kernel++)
+            observed[i] += mean_count(&windows[i].sums[kernel].windows, name);
+        sum += observed[i];
+    }
+    return known(sum);
+}
+
+static void refine_rates(const struct window *windows, guint count, const double *observed,
+                         double *rates)
+{
+    g_autofree double *votes = g_new0(double, count);
+    g_autofree double *weights = g_new0(double, count);
+
+    for (guint i = 0; i < count; i++) {
+        const struct window *window = &windows[i];
+        double expected = 0;
+
+        for (guint j = 0; j < window->count; j++)
+            expected += window->cycles[j] * rates[window->first + j];
+        for (guint j = 0; expected > 0 && j < window->count; j++) {
+            votes[window->first + j] += window->cycles[j] * observed[i] / expected;
+            weights[window->first + j] += window->cycles[j];
+        }
+    }
+    for (guint unit = 0; unit + 1 < count; unit++)
+        if (weights[unit] > 0)
+            rates[unit] *= votes[unit] / weights[unit];
+}
+
+static double *apportion(const struct attribution *attribution, const struct window *windows,
+                         const double *observed, double total)
+{
+    double *counts = g_new0(double, attribution->count + 1);
+    double sum = 0;
+
+    for (guint unit = 0; unit <= attribution->count; unit++)
+        counts[unit] = total / attribution->cycles;
+    for (int i = 0; total > 0 && i < ITERATIONS; i++)
+        refine_rates(windows, attribution->count + 2, observed, counts);
+    for (guint unit = 0; unit <= attribution->count; unit++)
+        sum += counts[unit] *= attribution->times[unit].cycles;
+    for (guint unit = 0; sum > 0 && unit <= attribution->count; unit++)
+        counts[unit] *= total / sum;
+    return counts;
+}
+
+/* Idling and CYCLE also count between the hooks and the job, which is no unit's time. */
+static double *follow_time(const struct attribution *attribution, double rate)
+{
+    double *counts = g_new0(double, attribution->count + 1);
+
+    for (guint unit = 0; unit <= attribution->count; unit++)
+        counts[unit] = attribution->times[unit].cycles * rate;
+    return counts;
+}
+
+void sampled_attribute_counters(struct attribution *attribution, const struct run_stream *stream,
+                                const GArray *units)
+{
+    guint count = units->len + 2;
+    g_autofree struct window *windows = lay_out_windows(attribution, stream->kernel_sums, units);
+    g_autofree double *observed = g_new0(double, count);
+
+    for (size_t i = 0; i < attribution->totals.count; i++) {
+        const struct counter *total = &attribution->totals.items[i];
+
+        if (!known(total->value))
+            continue;
+        if (g_str_equal(total->name, "NPU_IDLE"))
+            attribution->counts[i] = follow_time(attribution, 0);
+        else if (g_str_equal(total->name, "CYCLE"))
+            attribution->counts[i] =
+                follow_time(attribution, fmin(total->value / attribution->cycles, 1));
+        else if (read_windows(windows, count, stream, total->name, observed))
+            attribution->counts[i] = apportion(attribution, windows, observed, total->value);
+    }
+    for (guint i = 0; i < count; i++)
+        g_free(windows[i].cycles);
+}

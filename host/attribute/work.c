@@ -1,0 +1,82 @@
+#include "attribute/work.h"
+
+#include "attribute/match.h"
+#include "model/inventory.h"
+
+/* Whether IF, WHILE or a choice of methods decides which streams run. */
+static bool has_streams_in_several_subgraphs(const struct model *model)
+{
+    const struct step *first = NULL;
+
+    for (guint i = 0; i < length_of(model->steps); i++) {
+        const struct step *step = model->steps->pdata[i];
+
+        if (step->stream < 0)
+            continue;
+        if (first && step->subgraph != first->subgraph)
+            return true;
+        first = step;
+    }
+    return false;
+}
+
+static void scale_row(struct row *row, double runs)
+{
+    row->estimate_cycles *= runs;
+    row->work.macs *= runs;
+    row->work.padded_macs *= runs;
+    row->work.input_bytes *= runs;
+    row->work.output_bytes *= runs;
+}
+
+/* Returns whether each stream ran once an inference. */
+static bool scale_rows(struct profile *profile, const struct model *model, const GArray *placements)
+{
+    g_autofree double *runs = g_new0(double, model->streams->len);
+    bool each_once = true;
+
+    for (guint i = 0; i < placements->len; i++) {
+        const struct placement *placement = &g_array_index(placements, struct placement, i);
+
+        runs[placement->stream] += placement->jobs_per_inference;
+    }
+    for (guint i = 0; i < profile->rows->len; i++) {
+        struct row *row = profile->rows->pdata[i];
+
+        if (runs[row->stream] > 0)
+            scale_row(row, runs[row->stream]);
+    }
+    for (guint i = 0; i < model->streams->len; i++)
+        each_once &= !(fabs(runs[i] - 1) > 1e-6);
+    return each_once;
+}
+
+static void sum_rows(struct profile *profile, const struct model *model)
+{
+    g_autoptr(Inventory) inventory = inventory_new(model);
+
+    for (guint i = 0; i < profile->rows->len; i++) {
+        const struct work *work = &((const struct row *)profile->rows->pdata[i])->work;
+
+        accumulate(&profile->work.macs, work->macs);
+        accumulate(&profile->work.padded_macs, work->padded_macs);
+        accumulate(&profile->work.weight_bytes, work->weight_bytes);
+        accumulate(&profile->work.input_bytes, work->input_bytes);
+        accumulate(&profile->work.output_bytes, work->output_bytes);
+    }
+    profile->estimate_cycles = inventory->load.estimate_cycles;
+}
+
+void work_add(struct profile *profile, const struct model *model, const GArray *placements)
+{
+    bool is_counted = placements->len > 0;
+
+    if (is_counted ? scale_rows(profile, model, placements)
+                   : !has_streams_in_several_subgraphs(model))
+        sum_rows(profile, model);
+    else
+        findings_add(profile->run->findings, FINDING_STREAMS_NOT_ONCE,
+                     "The model's streams %s each run once an inference, so the run is not set "
+                     "against its MACs or Vela's estimate, and gets no advice on its layers.",
+                     is_counted ? "did not" : "lie in several subgraphs, and need not");
+}

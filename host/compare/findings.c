@@ -1,0 +1,194 @@
+/* Says what changed between two sides, and how far that can be trusted. */
+#include "compare/comparison.h"
+#include "profile/quantity.h"
+
+static void add_as_damage(struct comparison *comparison, const char *side,
+                          const struct finding *cause)
+{
+    struct finding *finding =
+        findings_add(comparison->findings, cause->kind, "In the run %s: %s", side, cause->message);
+
+    finding->code = cause->code;
+    finding->severity = SEVERITY_DAMAGE;
+}
+
+static void report_damage(struct comparison *comparison, enum side side)
+{
+    const GPtrArray *profiles = comparison->sides[side]->profiles;
+
+    for (guint i = 0; i < profiles->len; i++) {
+        const struct finding *damage = first_damage(((struct profile *)profiles->pdata[i])->run);
+
+        if (damage) {
+            add_as_damage(comparison, side_key(side), damage);
+            return;
+        }
+    }
+}
+
+/* A model may leave streams out by design, which is harmless if both sides leave out as many. */
+static void report_partial_totals(struct comparison *comparison)
+{
+    const struct finding *before = partial_totals(comparison->sides[BEFORE]->first->run);
+    const struct finding *after = partial_totals(comparison->sides[AFTER]->first->run);
+    const struct finding *shown = after ? after : before;
+
+    if (!shown || (before && after && after->kind == FINDING_STREAMS_MISSING &&
+                   g_str_equal(before->message, after->message)))
+        return;
+    add_as_damage(comparison, side_key(after ? AFTER : BEFORE), shown);
+}
+
+/* Equal work shows in equal jobs or traffic or, where counters have no names, in two that agree. */
+static bool counts_agree(const struct comparison *comparison)
+{
+    const struct run *before = comparison->sides[BEFORE]->first->run;
+    const struct run *after = comparison->sides[AFTER]->first->run;
+    int equal = 0;
+
+    for (guint i = 0; i < comparison->counters->len; i++) {
+        const struct change *change = comparison->counters->pdata[i];
+
+        equal += change->outcome == OUTCOME_SAME && change->sides[AFTER].value > 0;
+    }
+    return equal >= 2 || run_mean(before, before->jobs) == run_mean(after, after->jobs) ||
+           comparison_has_same_traffic(comparison);
+}
+
+/* Whether the two sides' figures are for the same number of inferences. */
+static bool check_inferences(struct comparison *comparison)
+{
+    bool before = comparison->sides[BEFORE]->per_inference;
+    bool after = comparison->sides[AFTER]->per_inference;
+
+    if (before && after)
+        return true;
+    if (counts_agree(comparison)) {
+        findings_add(comparison->findings, FINDING_INFERENCES_UNKNOWN,
+                     "%s how many inferences it covers. Jobs or counters agree between the sides, "
+                     "so that number is taken to be the same.",
+                     before || after ? "One side does not say" : "Neither side says");
+        return true;
+    }
+    findings_add(comparison->findings, FINDING_TOTALS_NOT_COMPARABLE,
+                 "%s how many inferences it covers, so totals are shown as recorded and may be for "
+                 "different numbers of them. State the number with --inferences.",
+                 before || after ? "One side does not say" : "Neither side says");
+    return false;
+}
+
+static void report_time(struct comparison *comparison, const struct change *time, const char *what)
+{
+    GPtrArray *findings = comparison->findings;
+
+    if (!time)
+        return;
+    if (time->outcome == OUTCOME_SAME)
+        findings_add(findings, FINDING_NO_CHANGE, "%s stayed at %s.", what,
+                     figure_text(time->sides[AFTER].value, time->decimals).text);
+    else if (time->outcome == OUTCOME_NOISE)
+        findings_add(findings, FINDING_NO_CHANGE, "%s went %s, which is within the noise of %s.",
+                     what, change_phrase(time).text, figure_text(time->noise, time->decimals).text);
+    else
+        findings_add(findings, time->delta > 0 ? FINDING_SLOWER : FINDING_FASTER, "%s: %s went %s.",
+                     time->delta > 0 ? "Slower" : "Faster", what, change_phrase(time).text);
+}
+
+static void report_times(struct comparison *comparison)
+{
+    const struct change *npu = comparison_total(comparison, METRIC_NPU_CYCLES);
+    const struct change *cpu = comparison_total(comparison, METRIC_CPU_CYCLES);
+
+    report_time(comparison, npu, "NPU cycles");
+    if (comparison_clock_differs(comparison, METRIC_NPU_CYCLES, METRIC_NPU_MS))
+        report_time(comparison, comparison_total(comparison, METRIC_NPU_MS), "NPU milliseconds");
+    report_time(comparison, cpu, "CPU cycles for the whole inference");
+    if (comparison_clock_differs(comparison, METRIC_CPU_CYCLES, METRIC_CPU_MS))
+        report_time(comparison, comparison_total(comparison, METRIC_CPU_MS),
+                    "Milliseconds for the whole inference");
+    if (!npu)
+        report_time(comparison, comparison_total(comparison, METRIC_ISOLATED_CYCLES),
+                    "Isolated NPU cycles");
+}
+
+static void report_unlike_systems(struct comparison *comparison)
+{
+    const struct run *before = comparison->sides[BEFORE]->first->run;
+    const struct run *after = comparison->sides[AFTER]->first->run;
+
+    if (!npu_agrees(before->npu, after->npu))
+        findings_add(comparison->findings, FINDING_UNLIKE_SYSTEMS,
+                     "The two sides ran on different NPUs, so their cycles and beats are not the "
+                     "same units of work.");
+    /* The same firmware has taken four times the cycles on one simulator as on the next. */
+    if ((before->origin == ORIGIN_UNKNOWN) != (after->origin == ORIGIN_UNKNOWN) &&
+        (before->origin == ORIGIN_SIMULATOR || after->origin == ORIGIN_SIMULATOR))
+        findings_add(comparison->findings, FINDING_UNLIKE_SYSTEMS,
+                     "One side ran on a simulator, and the other does not say what it ran on. The "
+                     "difference may be the simulator's.");
+    if (before->origin != after->origin && before->origin != ORIGIN_UNKNOWN &&
+        after->origin != ORIGIN_UNKNOWN)
+        findings_add(comparison->findings, FINDING_UNLIKE_SYSTEMS,
+                     "One side ran on a simulator and the other on hardware. The difference may "
+                     "be the simulator's.");
+}
+
+static bool is_untested(const struct change *change)
+{
+    return change && change->outcome == OUTCOME_UNTESTED;
+}
+
+static bool any_untested(const GPtrArray *changes)
+{
+    for (guint i = 0; i < changes->len; i++)
+        if (is_untested(changes->pdata[i]))
+            return true;
+    return false;
+}
+
+static void report_limits(struct comparison *comparison)
+{
+    const struct profile *before = comparison->sides[BEFORE]->first;
+    const struct profile *after = comparison->sides[AFTER]->first;
+
+    if (comparison->layer_basis == LAYERS_ESTIMATED)
+        findings_add(comparison->findings, FINDING_LAYERS_NOT_COMPARED,
+                     "The sides have no measurement of layers in common, so the layers' figures "
+                     "are Vela's estimates.");
+    else if (comparison->layer_basis == LAYERS_NONE && (before->rows->len || after->rows->len))
+        findings_add(
+            comparison->findings, FINDING_LAYERS_NOT_COMPARED,
+            "Layers are left out: both sides must measure them, in the same mode and on the "
+            "same clock.")
+            ->severity = SEVERITY_NOTE;
+    if (!comparison_total(comparison, METRIC_CPU_CYCLES) &&
+        !comparison_total(comparison, METRIC_CPU_MS))
+        findings_add(comparison->findings, FINDING_CPU_NOT_COMPARED,
+                     "%s, so work that moved to the CPU would not show in the times.",
+                     cpu_time_is_meaningful(before->run) && cpu_time_is_meaningful(after->run)
+                         ? "The whole inference was not timed on both sides"
+                         : "The CPU's cycles are not time (a simulator's, or stopped in sleep)");
+    if (is_untested(comparison_total(comparison, METRIC_NPU_CYCLES)) ||
+        is_untested(comparison_total(comparison, METRIC_CPU_CYCLES)) ||
+        (comparison->layer_basis != LAYERS_ESTIMATED && any_untested(comparison->layers)))
+        findings_add(comparison->findings, FINDING_NOISE_UNKNOWN,
+                     "Changes marked 'untested' cannot be told from noise. Put several runs in "
+                     "each file to test them.");
+}
+
+void compare_explain(struct comparison *comparison)
+{
+    report_damage(comparison, BEFORE);
+    report_damage(comparison, AFTER);
+    report_partial_totals(comparison);
+    bool whole = !comparison->findings->len;
+    bool comparable = check_inferences(comparison);
+
+    if (comparable && !findings_find(comparison->findings, FINDING_PARTIAL_REPORT))
+        report_times(comparison);
+    if (comparable && whole)
+        compare_causes(comparison);
+    report_unlike_systems(comparison);
+    report_limits(comparison);
+    findings_sort(comparison->findings);
+}

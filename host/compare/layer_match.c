@@ -1,0 +1,403 @@
+/* Rows of both sides are the nodes of one union-find forest. Each pass joins rows that the passes
+ * before it left alone, on weaker evidence. */
+#include "compare/layer_match.h"
+
+#include "profile/quantity.h"
+
+#define NO_NODE G_MAXUINT
+
+struct node {
+    const struct row *row;
+    enum side side;
+    guint parent;
+    guint partner; /* a row of the other side that it was joined to, or NO_NODE */
+    guint anchor;  /* the root of the nearest matched row before it, or NO_NODE */
+    enum matched_by by;
+};
+
+struct matcher {
+    struct node *nodes; /* BEFORE's rows, then AFTER's */
+    guint start[SIDE_COUNT + 1];
+    bool same_model;
+};
+
+/* What rows must share to be paired in a pass; NULL leaves the row out of it. */
+typedef char *(*key_function)(const struct matcher *matcher, const struct node *node);
+
+static guint root_of(const struct matcher *matcher, guint index)
+{
+    struct node *nodes = matcher->nodes;
+
+    while (nodes[index].parent != index)
+        index = nodes[index].parent = nodes[nodes[index].parent].parent;
+    return index;
+}
+
+static void join(struct matcher *matcher, guint a, guint b, enum matched_by by)
+{
+    const guint pair[] = {a, b};
+
+    for (int i = 0; i < 2; i++) {
+        struct node *node = &matcher->nodes[pair[i]];
+
+        if (node->partner == NO_NODE) {
+            node->partner = pair[1 - i];
+            node->by = by;
+        }
+    }
+    guint root = root_of(matcher, a);
+    matcher->nodes[root_of(matcher, b)].parent = root;
+}
+
+static bool is_matched(const struct node *node)
+{
+    return node->partner != NO_NODE;
+}
+
+/* A row that no database names is called after its place in the stream, which any edit moves. */
+static bool has_lasting_name(const struct matcher *matcher, const struct row *row)
+{
+    return matcher->same_model || (row->kind != ROW_OPERATION && row->kind != ROW_COPY);
+}
+
+static const char *type_of(const struct row *row)
+{
+    return row->type ? row->type : "";
+}
+
+static char *key_name(const struct matcher *matcher, const struct node *node)
+{
+    return has_lasting_name(matcher, node->row) ? g_strdup(node->row->name) : NULL;
+}
+
+static char *key_name_and_shape(const struct matcher *matcher, const struct node *node)
+{
+    const struct row *row = node->row;
+    const unsigned *shape = row->work.shape;
+
+    if (!has_lasting_name(matcher, row))
+        return NULL;
+    return g_strdup_printf("%ux%ux%u %s\n%s", shape[0], shape[1], shape[2], type_of(row),
+                           row->name);
+}
+
+/* Leaves the type out, since each framework has its own words for it. */
+static char *key_work(G_GNUC_UNUSED const struct matcher *matcher, const struct node *node)
+{
+    const struct work *work = &node->row->work;
+
+    if (!work->shape[2])
+        return NULL;
+    return g_strdup_printf("%ux%ux%u %.0f", work->shape[0], work->shape[1], work->shape[2],
+                           known_or(work->macs, 0));
+}
+
+static char *key_place_and_name(const struct matcher *matcher, const struct node *node)
+{
+    g_autofree char *name = key_name_and_shape(matcher, node);
+
+    return name ? g_strdup_printf("%u %s", node->anchor, name) : NULL;
+}
+
+static char *key_place_and_work(const struct matcher *matcher, const struct node *node)
+{
+    g_autofree char *work = key_work(matcher, node);
+
+    return work ? g_strdup_printf("%u %s %s", node->anchor, work, type_of(node->row)) : NULL;
+}
+
+static char *key_work_and_type(const struct matcher *matcher, const struct node *node)
+{
+    g_autofree char *work = key_work(matcher, node);
+
+    return work && node->row->kind == ROW_LAYER ? g_strdup_printf("%s %s", work, type_of(node->row))
+                                                : NULL;
+}
+
+static char *key_place_and_type(G_GNUC_UNUSED const struct matcher *matcher,
+                                const struct node *node)
+{
+    const struct row *row = node->row;
+
+    if (!row->type && row->kind != ROW_COPY)
+        return NULL;
+    return g_strdup_printf("%u %d %s", node->anchor, row->kind, type_of(row));
+}
+
+static void layer_match_free(void *item)
+{
+    struct layer_match *match = item;
+
+    g_array_unref(match->rows[BEFORE]);
+    g_array_unref(match->rows[AFTER]);
+    g_free(match);
+}
+
+static struct layer_match *layer_match_new(void)
+{
+    struct layer_match *match = g_new0(struct layer_match, 1);
+
+    match->rows[BEFORE] = g_array_new(FALSE, FALSE, sizeof(guint));
+    match->rows[AFTER] = g_array_new(FALSE, FALSE, sizeof(guint));
+    return match;
+}
+
+static GHashTable *buckets_new(void)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, layer_match_free);
+}
+
+/* Takes the key. */
+static void buckets_add(GHashTable *buckets, char *key, enum side side, guint node)
+{
+    struct layer_match *bucket = g_hash_table_lookup(buckets, key);
+
+    if (bucket)
+        g_free(key);
+    else
+        g_hash_table_insert(buckets, key, bucket = layer_match_new());
+    g_array_append_val(bucket->rows[side], node);
+}
+
+static void find_anchors(struct matcher *matcher)
+{
+    for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
+        guint anchor = NO_NODE;
+
+        for (guint i = matcher->start[side]; i < matcher->start[side + 1]; i++) {
+            matcher->nodes[i].anchor = anchor;
+            if (is_matched(&matcher->nodes[i]))
+                anchor = root_of(matcher, i);
+        }
+    }
+}
+
+enum counts {
+    EQUAL_COUNTS, /* otherwise there is no telling which of the rows is the new one */
+    ANY_COUNTS,
+    ONE_EACH_WITH_SUFFIX, /* Vela's legacy core adds one to the names of layers that it rewrites */
+};
+
+static bool may_pair(const struct matcher *matcher, GArray *const *rows, enum counts counts)
+{
+    if (counts != ONE_EACH_WITH_SUFFIX)
+        return counts == ANY_COUNTS || rows[BEFORE]->len == rows[AFTER]->len;
+    if (rows[BEFORE]->len != 1 || rows[AFTER]->len != 1)
+        return false;
+    const char *before = matcher->nodes[g_array_index(rows[BEFORE], guint, 0)].row->name;
+    const char *after = matcher->nodes[g_array_index(rows[AFTER], guint, 0)].row->name;
+    return g_str_has_prefix(before, after) || g_str_has_prefix(after, before);
+}
+
+/* Pairs, in order, the unmatched rows that share a key. */
+static void pair_by(struct matcher *matcher, key_function key_of, enum counts counts,
+                    enum matched_by by)
+{
+    g_autoptr(GHashTable) buckets = buckets_new();
+    GHashTableIter iterator;
+    void *value;
+
+    find_anchors(matcher);
+    for (guint i = 0; i < matcher->start[SIDE_COUNT]; i++) {
+        const struct node *node = &matcher->nodes[i];
+        char *key = is_matched(node) ? NULL : key_of(matcher, node);
+
+        if (key)
+            buckets_add(buckets, key, node->side, i);
+    }
+    g_hash_table_iter_init(&iterator, buckets);
+    while (g_hash_table_iter_next(&iterator, NULL, &value)) {
+        GArray **rows = ((struct layer_match *)value)->rows;
+
+        if (!may_pair(matcher, rows, counts))
+            continue;
+        for (guint i = 0; i < MIN(rows[BEFORE]->len, rows[AFTER]->len); i++)
+            join(matcher, g_array_index(rows[BEFORE], guint, i),
+                 g_array_index(rows[AFTER], guint, i), by);
+    }
+}
+
+/* The one row of `side` in a bucket, or NO_NODE. */
+static guint only_row(const struct layer_match *bucket, enum side side)
+{
+    return bucket && bucket->rows[side]->len == 1 ? g_array_index(bucket->rows[side], guint, 0)
+                                                  : NO_NODE;
+}
+
+/* Joins a chain to the rows that hold its layers on the other side. */
+static void join_chains(struct matcher *matcher)
+{
+    g_autoptr(GHashTable) buckets = buckets_new();
+    GHashTableIter iterator;
+    void *bucket;
+
+    for (guint i = 0; i < matcher->start[SIDE_COUNT]; i++) {
+        const struct node *node = &matcher->nodes[i];
+
+        if (is_matched(node) || node->row->kind != ROW_LAYER)
+            continue;
+        g_auto(GStrv) names = row_member_names(node->row);
+        for (char **name = names; *name; name++)
+            buckets_add(buckets, g_strdup(*name), node->side, i);
+    }
+    g_hash_table_iter_init(&iterator, buckets);
+    while (g_hash_table_iter_next(&iterator, NULL, &bucket))
+        if (only_row(bucket, BEFORE) != NO_NODE && only_row(bucket, AFTER) != NO_NODE)
+            join(matcher, only_row(bucket, BEFORE), only_row(bucket, AFTER), MATCHED_BY_NAME);
+}
+
+/* How far an edit moved a matched row's operator numbers on the other side, or UNKNOWN. */
+static double renumbering(const struct matcher *matcher, const struct node *node)
+{
+    if (!is_matched(node))
+        return UNKNOWN;
+    const GArray *own = node->row->source_ops;
+    const GArray *other = matcher->nodes[node->partner].row->source_ops;
+
+    if (!own->len || own->len != other->len)
+        return UNKNOWN;
+    return (double)g_array_index(other, int, 0) - g_array_index(own, int, 0);
+}
+
+/* Gives each row the renumbering of its matched neighbours, unless an edit lies between them. */
+static void find_renumberings(const struct matcher *matcher, enum side side, double *shifts)
+{
+    double shift = 0;
+
+    for (guint i = matcher->start[side]; i < matcher->start[side + 1]; i++)
+        shifts[i] = shift = known_or(renumbering(matcher, &matcher->nodes[i]), shift);
+    for (guint i = matcher->start[side + 1]; i-- > matcher->start[side];) {
+        shift = known_or(renumbering(matcher, &matcher->nodes[i]), shift);
+        if (shifts[i] != shift)
+            shifts[i] = UNKNOWN;
+    }
+}
+
+/* Each partition of an ExecuTorch model numbers its operators afresh, so the stream breaks ties. */
+static char *key_operator(double source_op, int stream)
+{
+    return g_strdup_printf("%.0f %d", source_op, stream);
+}
+
+static guint find_operator(GHashTable *buckets, double source_op, const struct node *from)
+{
+    enum side other = from->side == BEFORE ? AFTER : BEFORE;
+    g_autofree char *anywhere = key_operator(source_op, G_MININT);
+    g_autofree char *in_stream = key_operator(source_op, from->row->stream);
+    guint found = only_row(g_hash_table_lookup(buckets, anywhere), other);
+
+    return found != NO_NODE ? found : only_row(g_hash_table_lookup(buckets, in_stream), other);
+}
+
+static GHashTable *index_operators(const struct matcher *matcher)
+{
+    GHashTable *buckets = buckets_new();
+
+    for (guint i = 0; i < matcher->start[SIDE_COUNT]; i++) {
+        const struct node *node = &matcher->nodes[i];
+
+        for (guint k = 0; k < node->row->source_ops->len; k++) {
+            int source_op = g_array_index(node->row->source_ops, int, k);
+
+            buckets_add(buckets, key_operator(source_op, G_MININT), node->side, i);
+            buckets_add(buckets, key_operator(source_op, node->row->stream), node->side, i);
+        }
+    }
+    return buckets;
+}
+
+/* An equal number alone is no evidence: another layer may have taken the place. */
+static bool could_hold(const struct node *holder, const struct node *node)
+{
+    return holder->row->source_ops->len > 1 ||
+           (!is_matched(holder) && g_str_equal(type_of(holder->row), type_of(node->row)));
+}
+
+/* Finds layers that were renamed, or fused into a neighbour. */
+static void join_source_ops(struct matcher *matcher)
+{
+    g_autoptr(GHashTable) buckets = index_operators(matcher);
+    double *shifts = g_new0(double, matcher->start[SIDE_COUNT] + 1);
+
+    find_renumberings(matcher, BEFORE, shifts);
+    find_renumberings(matcher, AFTER, shifts);
+    for (guint i = 0; i < matcher->start[SIDE_COUNT]; i++) {
+        const struct node *node = &matcher->nodes[i];
+        const GArray *source_ops = node->row->source_ops;
+
+        if (is_matched(node) || !known(shifts[i]))
+            continue;
+        for (guint k = 0; k < source_ops->len; k++) {
+            guint found =
+                find_operator(buckets, g_array_index(source_ops, int, k) + shifts[i], node);
+
+            if (found != NO_NODE && could_hold(&matcher->nodes[found], node))
+                join(matcher, i, found, MATCHED_BY_SOURCE_OP);
+        }
+    }
+    g_free(shifts);
+}
+
+static bool any_layer_matched(const struct matcher *matcher)
+{
+    for (guint i = 0; i < matcher->start[AFTER]; i++)
+        if (is_matched(&matcher->nodes[i]) && matcher->nodes[i].row->kind == ROW_LAYER)
+            return true;
+    return false;
+}
+
+static GPtrArray *gather(const struct matcher *matcher)
+{
+    GPtrArray *matches = g_ptr_array_new_with_free_func(layer_match_free);
+    void **by_root = g_new0(void *, matcher->start[SIDE_COUNT] + 1);
+
+    for (guint i = 0; i < matcher->start[SIDE_COUNT]; i++) {
+        const struct node *node = &matcher->nodes[i];
+        guint root = root_of(matcher, i);
+        guint row = i - matcher->start[node->side];
+
+        if (!by_root[root])
+            g_ptr_array_add(matches, by_root[root] = layer_match_new());
+        struct layer_match *match = by_root[root];
+        g_array_append_val(match->rows[node->side], row);
+        match->by = MAX(match->by, node->by);
+    }
+    g_free(by_root);
+    return matches;
+}
+
+GPtrArray *layers_match(const struct profile *before, const struct profile *after)
+{
+    guint first_after = before->rows->len;
+    guint count = first_after + after->rows->len;
+    struct node *nodes = g_new0(struct node, count + 1);
+    struct matcher matcher = {
+        .nodes = nodes,
+        .start = {0, first_after, count},
+        .same_model = g_strcmp0(before->model_hash, after->model_hash) == 0,
+    };
+
+    for (guint i = 0; i < count; i++)
+        nodes[i] = (struct node){
+            .row = i < first_after ? before->rows->pdata[i] : after->rows->pdata[i - first_after],
+            .side = i < first_after ? BEFORE : AFTER,
+            .parent = i,
+            .partner = NO_NODE,
+        };
+    pair_by(&matcher, key_name_and_shape, EQUAL_COUNTS, MATCHED_BY_NAME);
+    pair_by(&matcher, key_name, EQUAL_COUNTS, MATCHED_BY_NAME);
+    join_chains(&matcher);
+    pair_by(&matcher, key_place_and_name, ANY_COUNTS, MATCHED_BY_NAME);
+    /* With no name in common, the two sides' operator numbers have nothing in common either. */
+    if (any_layer_matched(&matcher))
+        join_source_ops(&matcher);
+    else
+        pair_by(&matcher, key_work, EQUAL_COUNTS, MATCHED_BY_SHAPE);
+    pair_by(&matcher, key_place_and_work, ANY_COUNTS, MATCHED_BY_SHAPE);
+    pair_by(&matcher, key_work_and_type, ONE_EACH_WITH_SUFFIX, MATCHED_BY_SHAPE);
+    pair_by(&matcher, key_place_and_type, EQUAL_COUNTS, MATCHED_BY_ORDER);
+    GPtrArray *matches = gather(&matcher);
+
+    g_free(nodes);
+    return matches;
+}

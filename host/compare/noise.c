@@ -1,0 +1,129 @@
+#include "compare/noise.h"
+
+/* Student's t for a two-sided 95% interval; past the table, a fit that is within 1% of it. */
+static double student_t(double degrees)
+{
+    static const double table[] = {12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306};
+    size_t index = (size_t)fmin(degrees, 1000) - 1;
+
+    return index < G_N_ELEMENTS(table) ? table[index] : 1.96 + 2.7 / degrees;
+}
+
+/* Values within a range deviate by at most half of it, which bounds the interval of their mean. */
+static double noise_of_range(double least, double most, double count)
+{
+    return count >= 2 ? student_t(count - 1) * (most - least) / 2 / sqrt(count - 1) : UNKNOWN;
+}
+
+static double times_recorded(const struct run *run, double count)
+{
+    return run->basis == BASIS_MEAN ? count * run->inferences : count;
+}
+
+struct reading reading_of(double value)
+{
+    return (struct reading){.value = value, .noise = UNKNOWN};
+}
+
+static struct reading with_relative_noise(double value, double fraction)
+{
+    return (struct reading){
+        .value = value, .noise = value * fraction, .repeated = known(value * fraction)};
+}
+
+struct reading reading_of_npu_time(const struct run *run, double value)
+{
+    double noise = 0;
+    double cycles = 0;
+
+    for (guint i = 0; i < length_of(run->streams); i++) {
+        const struct run_stream *stream = run->streams->pdata[i];
+        double jobs = times_recorded(run, stream->jobs);
+
+        noise += stream->jobs * noise_of_range(stream->npu_min, stream->npu_max, jobs);
+        cycles += stream->npu_cycles;
+    }
+    return with_relative_noise(value, ratio(noise, cycles));
+}
+
+struct reading reading_of_cpu_time(const struct run *run, double value)
+{
+    double noise = 0;
+    double cycles = 0;
+
+    for (guint i = 0; i < length_of(run->regions); i++) {
+        const struct run_region *region = run->regions->pdata[i];
+        double count = times_recorded(run, region->count);
+
+        if (region->kind != REGION_INFERENCE)
+            continue;
+        noise += region->count * noise_of_range(region->cpu_min, region->cpu_max, count);
+        cycles += region->cpu_cycles;
+    }
+    return with_relative_noise(value, ratio(noise, cycles));
+}
+
+static bool has_interval(const struct in_place *in_place)
+{
+    return in_place->seen && known(in_place->interval_high - in_place->interval_low);
+}
+
+double in_place_ceiling(const struct in_place *in_place)
+{
+    return has_interval(in_place) ? in_place->interval_high : in_place->high;
+}
+
+struct reading reading_in_place(const struct in_place *in_place)
+{
+    bool repeated = has_interval(in_place);
+    double low = repeated ? in_place->interval_low : in_place->low;
+    double high = in_place_ceiling(in_place);
+
+    return (struct reading){
+        .value = in_place->cycles,
+        .noise = fmax(in_place->cycles - low, high - in_place->cycles),
+        .repeated = repeated,
+    };
+}
+
+struct reading reading_sum(struct reading a, struct reading b)
+{
+    return (struct reading){a.value + b.value, a.noise + b.noise, a.repeated && b.repeated,
+                            a.partial || b.partial};
+}
+
+void pool_add(struct pool *pool, const struct run *run, struct reading reading)
+{
+    if (!known(reading.value))
+        return;
+    double weight = run->basis == BASIS_TOTAL && run->inferences > 0 ? run->inferences : 1;
+    double step = reading.value - pool->mean;
+
+    pool->count++;
+    pool->mean += step / pool->count;
+    pool->squares += step * (reading.value - pool->mean);
+    pool->weight += weight;
+    pool->weighted_sum += weight * reading.value;
+    if (known(reading.noise)) {
+        pool->own_noise = fmax(pool->own_noise, reading.noise);
+        pool->has_own_noise = true;
+        pool->own_noise_repeated |= reading.repeated;
+    }
+}
+
+struct reading pool_reading(const struct pool *pool, guint runs)
+{
+    double own = pool->has_own_noise ? pool->own_noise : UNKNOWN;
+    double between = UNKNOWN;
+
+    if (pool->count >= 2)
+        between =
+            student_t(pool->count - 1) * sqrt(pool->squares / (pool->count - 1) / pool->count);
+    return (struct reading){
+        .value = pool->count && pool->squares == 0 ? pool->mean
+                                                   : ratio(pool->weighted_sum, pool->weight),
+        .noise = fmax(own, between),
+        .repeated = pool->own_noise_repeated || pool->count >= 2,
+        .partial = pool->count > 0 && pool->count < runs,
+    };
+}

@@ -1,0 +1,47 @@
+/* What the counters of a run or a row say, under the same names on every NPU. */
+#ifndef NPUPROF_EXPLAIN_ACTIVITY_H
+#define NPUPROF_EXPLAIN_ACTIVITY_H
+
+#include "profile/profile.h"
+
+struct port_activity {
+    double read_beats, write_beats;
+    double held_cycles; /* in which a transfer was held back; on a U85, summed over the ports */
+};
+
+/* NPU cycles unless named otherwise. UNKNOWN where nothing credible was counted. */
+struct activity {
+    double cycles;
+    double macs, output_unit, decoder; /* in which each was working */
+    double macs_wait_for_weights, decoder_waits_for_memory;
+    double waits_for_feature_maps; /* of the MACs or the output unit, whichever waited longer */
+    struct port_activity ports[PORT_COUNT];
+    bool faulty;  /* a run with a count that cannot be right */
+    bool blurred; /* a row too short for its samples: it has a time at most */
+};
+
+struct activity activity_of_run(const struct profile *profile);
+
+struct activity activity_in_isolation(const struct profile *profile, const struct row *row);
+
+/* In place if the profile has such times, and else in isolation. In place, an event that is UNKNOWN
+ * in `whole`, the run's activity, is not believed of a row either. */
+struct activity activity_of_row(const struct profile *profile, const struct row *row,
+                                const struct activity *whole);
+
+/* How many ports lead to that memory. The most there can be, for a U85 of unknown size. */
+unsigned port_count(struct npu npu, enum port port);
+
+/* Reads and writes, as far as they were counted. */
+double port_beats(const struct port_activity *port);
+
+/* The reads or the writes, whichever are more: a port can carry both at once. */
+double port_peak_beats(const struct port_activity *port);
+
+/* Whether the count is more than the run's cycles allow. */
+bool counter_is_too_high(const struct profile *profile, const struct counter *counter);
+
+/* Adds the names of counters that read 0 and cannot have, to `names`. */
+void activity_find_impossible_zeros(const struct profile *profile, GPtrArray *names);
+
+#endif

@@ -1,0 +1,156 @@
+/* Channel counts that leave part of the MAC array idle. */
+#include "explain/advice/advice.h"
+
+/* Memory holds channels in bricks of this many. */
+#define BRICK 16
+#define MIN_WASTE 0.1
+/* A deeper cut than this is another network, not a trim. */
+#define MAX_CUT 0.2
+
+/* A row's input or output channels, and what the MAC array rounds them up to. */
+struct side {
+    unsigned channels;
+    unsigned step; /* 0 without MACs */
+};
+
+/* What is known of all feature maps with one number of channels. */
+struct trim {
+    bool produced, consumed; /* by convolutions, so the count is the network's own choice */
+    unsigned target;         /* 0 if they pad too little, or would lose too much */
+};
+
+static void find_sides(const struct row *row, struct side *input, struct side *output)
+{
+    *input = (struct side){0};
+    *output = (struct side){row->work.shape[2], 0};
+    for (guint i = 0; i < row->operations->len; i++) {
+        const struct operation *operation = row->operations->pdata[i];
+
+        output->step = MAX(output->step, operation->ofm_depth_step);
+        if (operation->kind == OPERATION_CONV)
+            *input = (struct side){operation->ifm.depth, operation->ifm_depth_step};
+    }
+}
+
+static void note_side(GHashTable *trims, struct side side, bool is_output)
+{
+    if (!side.step || !side.channels)
+        return;
+    struct trim *trim = g_hash_table_lookup(trims, GUINT_TO_POINTER(side.channels));
+    if (!trim) {
+        trim = g_new0(struct trim, 1);
+        g_hash_table_insert(trims, GUINT_TO_POINTER(side.channels), trim);
+    }
+    trim->produced |= is_output;
+    trim->consumed |= !is_output;
+
+    unsigned below = side.channels - side.channels % side.step;
+    if (side.channels <= rounded_up(side.channels, side.step) * (1 - MIN_WASTE) &&
+        below >= side.channels * (1 - MAX_CUT) && (!trim->target || below < trim->target))
+        trim->target = below;
+}
+
+static gboolean cannot_be_trimmed(void *key G_GNUC_UNUSED, void *value, void *context G_GNUC_UNUSED)
+{
+    const struct trim *trim = value;
+
+    return !trim->produced || !trim->consumed || !trim->target;
+}
+
+/* Multiplies `remaining` by the least that the trim leaves of a layer's work on that side, and
+ * `padding` by what the side is padded by now. */
+static void apply_trim(GHashTable *trims, struct side side, double *remaining, double *padding)
+{
+    const struct trim *trim = g_hash_table_lookup(trims, GUINT_TO_POINTER(side.channels));
+
+    if (!trim)
+        return;
+    *remaining *= trim->target / rounded_up(side.channels, MAX(side.step, BRICK));
+    *padding *= rounded_up(side.channels, MAX(side.step, 1)) / side.channels;
+}
+
+static int compare_numbers(const void *a, const void *b)
+{
+    return (GPOINTER_TO_UINT(a) > GPOINTER_TO_UINT(b)) -
+           (GPOINTER_TO_UINT(a) < GPOINTER_TO_UINT(b));
+}
+
+static void append_trims(GString *text, GHashTable *trims)
+{
+    g_autoptr(GList) counts = g_list_sort(g_hash_table_get_keys(trims), compare_numbers);
+
+    for (const GList *item = counts; item; item = item->next)
+        g_string_append_printf(
+            text, "%s%u to %u", item->prev ? ", " : "", GPOINTER_TO_UINT(item->data),
+            ((const struct trim *)g_hash_table_lookup(trims, item->data))->target);
+}
+
+static double most_cycles(const struct study *study, const struct row_study *item)
+{
+    if (!known(item->row->in_place.cycles) || study->profile->clock != CLOCK_NPU)
+        return item->activity.cycles;
+    return item->row->in_place.high;
+}
+
+static void advise(struct study *study, GHashTable *trims)
+{
+    g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(guint));
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    double saving = 0, floor_after = 0, macs = 0, wasted = 0;
+
+    for (guint i = 0; i < study->row_count; i++) {
+        const struct row *row = study->rows[i].row;
+        double remaining = 1, padding = 1;
+        struct side input, output;
+
+        find_sides(row, &input, &output);
+        apply_trim(trims, input, &remaining, &padding);
+        apply_trim(trims, output, &remaining, &padding);
+        floor_after += known_or(study_mac_floor(study, &row->work), 0) * remaining;
+        if (remaining == 1)
+            continue;
+        saving += most_cycles(study, &study->rows[i]) * (1 - remaining);
+        macs += known_or(row->work.macs, 0);
+        wasted += known_or(row->work.macs, 0) * (padding - 1);
+        g_array_append_val(rows, i);
+        if (padding > 1)
+            g_ptr_array_add(names, row->short_name);
+    }
+    /* Untimed layers could hold any of the time, so their MACs must show that they matter. */
+    if (!known(saving) && !(wasted >= study->work.padded_macs * MIN_WASTE))
+        return;
+
+    g_autoptr(GString) change = g_string_new("Trim channels (");
+    append_trims(change, trims);
+    g_string_append_printf(change, ") and retrain: padding them wastes %s of the MACs in ",
+                           percent_text(ratio(wasted, macs + wasted)).text);
+    append_names(change, names);
+    g_string_append_c(change, '.');
+    struct finding *advice = advice_add(
+        study, FINDING_CHANNEL_PADDING, change->str,
+        known_or(saving, study->activity.cycles - floor_after),
+        known(saving) ? "Each layer's time, as if all of it shrank with its padded channels."
+                      : "The NPU's cycles, less those that the trimmed network's multiplies need. "
+                        "A sampled run gives a closer figure.");
+    if (advice)
+        advice->rows = g_steal_pointer(&rows);
+}
+
+void study_advise_on_channels(struct study *study)
+{
+    advice_restate(study, FINDING_CHANNEL_PADDING);
+    if (!study->model || !study->covers_model)
+        return;
+
+    g_autoptr(GHashTable) trims = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    for (guint i = 0; i < study->row_count; i++) {
+        struct side input, output;
+
+        find_sides(study->rows[i].row, &input, &output);
+        note_side(trims, input, false);
+        note_side(trims, output, true);
+    }
+    g_hash_table_foreach_remove(trims, cannot_be_trimmed, NULL);
+    if (g_hash_table_size(trims))
+        advise(study, trims);
+}

@@ -1,0 +1,132 @@
+/* Checks what Vela was told, and what it expected, against what was measured. */
+#include "explain/advice/advice.h"
+
+/* Traffic under this share of the expected is next to none; over MOST it is nearly all. */
+#define LITTLE 0.1
+#define MOST 0.9
+#define MAX_SPEED_RATIO 1.5
+#define MAX_ESTIMATE_RATIO 1.25
+
+static bool area_is(const char *area, const char *name)
+{
+    return area && g_ascii_strcasecmp(area, name) == 0;
+}
+
+/* It is advice if the misplaced memory holds the run back, and otherwise a warning. */
+static void report_mode(struct study *study, enum bound cause, const char *mismatch)
+{
+    if (!study_is_held_by(study, cause) ||
+        !advice_add(study, FINDING_MEMORY_MODE, mismatch, study_memory_slack(study), SLACK_METHOD))
+        findings_add(study->findings, FINDING_MEMORY_MODE, "%s", mismatch)->severity =
+            SEVERITY_WARNING;
+}
+
+void study_advise_on_memory_mode(struct study *study)
+{
+    const struct vela_settings *vela = &study->profile->vela;
+    const struct port_use *ports = study->profile->metrics.ports;
+    double weight_reads = ratio(ports[PORT_EXTERNAL].read_bytes, study->work.weight_bytes);
+    double external_writes = ratio(ports[PORT_EXTERNAL].write_bytes,
+                                   ports[PORT_EXTERNAL].write_bytes + ports[PORT_SRAM].write_bytes);
+    /* Vela calls the constants of Sram_Only "On-chip Flash", and puts them on the second port. */
+    bool weights_in_sram =
+        area_is(vela->weights_area, "SRAM") || area_is(vela->weights_area, "On-chip Flash");
+
+    if (area_is(vela->feature_map_area, "SRAM") && external_writes > MOST)
+        report_mode(study, BOUND_EXTERNAL_MEMORY,
+                    "Vela placed the feature maps in SRAM, but they are written through the "
+                    "external port. Put the arena in SRAM, or compile with --memory-mode "
+                    "Dedicated_Sram.");
+    else if (area_is(vela->feature_map_area, "DRAM") && ports[PORT_EXTERNAL].write_bytes == 0)
+        report_mode(study, BOUND_SRAM,
+                    "Vela placed the arena in DRAM, but nothing is written through the external "
+                    "port. If the arena is in SRAM, compile with --memory-mode Shared_Sram.");
+    else if (area_is(vela->feature_map_area, "DRAM") && ports[PORT_SRAM].read_bytes == 0 &&
+             study_is_held_by(study, BOUND_EXTERNAL_MEMORY))
+        report_mode(study, BOUND_EXTERNAL_MEMORY,
+                    "Vela planned on a cache in SRAM, but nothing is read through the SRAM port. "
+                    "Give the driver its fast memory, in SRAM.");
+    else if (weights_in_sram && weight_reads > MOST &&
+             study_is_held_by(study, BOUND_EXTERNAL_MEMORY))
+        report_mode(study, BOUND_EXTERNAL_MEMORY,
+                    "Vela took the weights to be in on-chip memory, but the NPU waits for them on "
+                    "the external port. Put the model in SRAM, or compile with --memory-mode "
+                    "Shared_Sram, which fetches them ahead.");
+    else if (vela->weights_area && !weights_in_sram && weight_reads < LITTLE)
+        report_mode(study, BOUND_SRAM,
+                    "Vela took the weights to be in external memory, but they are not read from "
+                    "there. If they are in SRAM, compile with --memory-mode Sram_Only, which does "
+                    "not copy them.");
+}
+
+static void compare_speed(struct study *study)
+{
+    const struct vela_settings *vela = &study->profile->vela;
+    double assumed = ratio(vela->external_bytes_per_second, vela->clock_hz);
+    double stated = study->speeds[PORT_EXTERNAL];
+    double averaged = study->profile->metrics.ports[PORT_EXTERNAL].bytes_per_cycle;
+    /* An average says that memory is at least so fast, and no faster only if it is the bound. */
+    bool average_tells = averaged > assumed || study->npu_bound == BOUND_EXTERNAL_MEMORY;
+    double actual = known_or(stated, average_tells ? averaged : UNKNOWN);
+
+    if (averaged > 0 && (actual > assumed * MAX_SPEED_RATIO || assumed > actual * MAX_SPEED_RATIO))
+        findings_add(study->findings, FINDING_VELA_SPEED_DIFFERS,
+                     "Vela planned for external memory of %s B/cycle, but it %s %s. "
+                     "--fit-vela-config writes a configuration for this board.",
+                     three_digits_text(assumed).text, known(stated) ? "is given as" : "averaged",
+                     three_digits_text(actual).text);
+}
+
+/* Seen in Vela 5.2.0, whose summary shows the right speed all the same. Only the legacy core, which
+ * is not affected, records a version. */
+static void check_name(struct study *study)
+{
+    const struct vela_settings *vela = &study->profile->vela;
+
+    if (study->npu.kind == NPU_U55 && vela->system_config && !vela->version &&
+        !g_str_has_prefix(vela->system_config, "Ethos_U55") &&
+        !g_str_equal(vela->system_config, "internal-default"))
+        findings_add(
+            study->findings, FINDING_VELA_CONFIG_NAME,
+            "Vela 5.2 plans for twice a U55's memory speeds unless the name of the system "
+            "configuration starts with Ethos_U55. This one is %s: rename it and recompile.",
+            vela->system_config);
+}
+
+static void compare_estimate(struct study *study)
+{
+    double versus = study->profile->metrics.versus_estimate;
+    guint furthest = 0;
+    double furthest_by = 0;
+
+    if (!(versus > MAX_ESTIMATE_RATIO || versus < 1 / MAX_ESTIMATE_RATIO))
+        return;
+    for (guint i = 0; i < study->row_count; i++) {
+        const struct row_study *item = &study->rows[i];
+        double by = (item->activity.cycles - item->row->estimate_cycles) * (versus > 1 ? 1 : -1);
+
+        if (by > furthest_by) {
+            furthest = i;
+            furthest_by = by;
+        }
+    }
+
+    g_autoptr(GString) message = g_string_new(NULL);
+    g_string_printf(message, "The NPU took %s times Vela's estimate.",
+                    three_digits_text(versus).text);
+    if (furthest_by > 0)
+        g_string_append_printf(message, " The widest gap, %s, is in %s.",
+                               cycles_text(study, furthest_by).text,
+                               study->rows[furthest].row->short_name);
+    struct finding *note =
+        findings_add(study->findings, FINDING_VELA_ESTIMATE_DIFFERS, "%s", message->str);
+    if (furthest_by > 0)
+        finding_add_row(note, furthest);
+}
+
+void study_compare_with_vela(struct study *study)
+{
+    compare_speed(study);
+    check_name(study);
+    compare_estimate(study);
+}

@@ -1,0 +1,213 @@
+/* Warnings where the recorded numbers are impossible, or easy to misread. */
+#include "explain/study.h"
+#include "profile/quantity.h"
+
+#define COUNTER_RANGE 4294967296.0
+#define LOW_IDLE_SHARE 0.05
+#define MAX_UNSEEN_SHARE 0.1
+
+/* Blocks overlap and weights are read again, but no network moves its tensors this many times. */
+#define MAX_TRAFFIC_MULTIPLE 32
+/* For commands, tables and whole bursts, which outweigh a tiny network's tensors. */
+#define TRAFFIC_ALLOWANCE 65536
+
+/* No board clocks its NPU this many times faster than its CPU. */
+#define MAX_CLOCK_RATIO 16
+/* A wait this much shorter than the job that it waited for was not timed. */
+#define MIN_WAIT_SHARE 0.8
+
+static void check_zeros(struct study *study)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+
+    activity_find_impossible_zeros(study->profile, names);
+    if (!names->len)
+        return;
+    g_autoptr(GString) list = g_string_new(NULL);
+    append_names(list, names);
+    findings_add(study->findings, FINDING_ZERO_COUNTER,
+                 "The NPU ran, so %s cannot be 0, and no figure is drawn from %s. The PMU may have "
+                 "been set up before the driver reset it, or this NPU may lack the event.",
+                 list->str, names->len == 1 ? "it" : "them");
+}
+
+static void check_ranges(struct study *study)
+{
+    const struct run *run = study->profile->run;
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    double jobs = run->basis == BASIS_MEAN ? 1 : known_or(run->jobs, known_or(run->inferences, 1));
+
+    for (size_t i = 0; i < run->counters.count; i++)
+        if (counter_is_too_high(study->profile, &run->counters.items[i]))
+            g_ptr_array_add(names, (char *)run->counters.items[i].name);
+    if (names->len) {
+        g_autoptr(GString) list = g_string_new(NULL);
+
+        append_names(list, names);
+        findings_add(study->findings, FINDING_IMPOSSIBLE_COUNTER,
+                     "More was counted than the cycles allow, so no figure is drawn from %s. The "
+                     "events may be misnamed, or the cycle count may have wrapped.",
+                     list->str);
+    }
+    /* The library reads the overflow flags; other firmware does not. */
+    if (g_strcmp0(run->dialect, "capture") != 0 && run->counters.count &&
+        ratio(run->npu_cycles, jobs) >= COUNTER_RANGE)
+        findings_add(study->findings, FINDING_COUNTER_MAY_WRAP,
+                     "A job took more than 2^32 cycles, so its 32-bit event counters may have "
+                     "wrapped unnoticed. Treat them as lower bounds.");
+}
+
+static void check_idle(struct study *study)
+{
+    const struct run *run = study->profile->run;
+    double idle = counters_get(&run->counters, "NPU_IDLE");
+    double active = counters_get(&run->counters, "NPU_ACTIVE");
+    double share = ratio(idle, known_or(idle + active, run->npu_cycles));
+
+    if (!known(study->activity.cycles) || active == 0 || g_strcmp0(run->dialect, "capture") == 0)
+        return;
+    if (share < LOW_IDLE_SHARE)
+        findings_add(study->findings, FINDING_IDLE_IS_NOT_STALLS,
+                     "Idle is %s of the cycles, which says nothing about stalls: the NPU counts as "
+                     "active while it waits for memory.",
+                     percent_text(share).text);
+    else if (known(share + active))
+        findings_add(study->findings, FINDING_HIGH_IDLE,
+                     "Idle is %s of the cycles. That is time with the NPU stopped, not stalled: "
+                     "the counters also ran while the CPU worked. Rates are of the active cycles.",
+                     percent_text(share).text);
+}
+
+static enum cpu_time judge_cpu_time(const struct study *study)
+{
+    const struct profile *profile = study->profile;
+    const struct system *system = &profile->system;
+    double wait = known_or(run_mean(profile->run, profile->run->cpu_wait_cycles),
+                           known_or(study_part_cycles(study, PART_NPU_JOB), profile->cpu_cycles));
+    double cpu_cycles_per_npu_cycle = ratio(wait, study->activity.cycles);
+    double wait_share =
+        cpu_cycles_per_npu_cycle * ratio(system->npu_hz.value, system->cpu_hz.value);
+
+    if (!known(wait))
+        return CPU_TIME_ABSENT;
+    /* Only our own capture can show that a simulator keeps the two clocks in step. */
+    if (profile->run->origin == ORIGIN_SIMULATOR)
+        return wait_share >= MIN_WAIT_SHARE && g_strcmp0(profile->run->dialect, "capture") == 0
+                   ? CPU_TIME_CREDIBLE
+                   : CPU_TIME_SIMULATED;
+    if (known(wait_share) ? wait_share < MIN_WAIT_SHARE
+                          : cpu_cycles_per_npu_cycle < 1.0 / MAX_CLOCK_RATIO)
+        return CPU_TIME_STOPPED;
+    return CPU_TIME_CREDIBLE;
+}
+
+static void check_cpu_time(struct study *study)
+{
+    study->cpu_time = judge_cpu_time(study);
+    if (study->cpu_time == CPU_TIME_SIMULATED)
+        findings_add(study->findings, FINDING_CPU_TIME_UNRELIABLE,
+                     "This simulator's CPU cycles are not time, so CPU shares and milliseconds are "
+                     "left out. Compare NPU cycles only.");
+    else if (study->cpu_time == CPU_TIME_STOPPED)
+        findings_add(study->findings, FINDING_CPU_TIME_UNRELIABLE,
+                     "The CPU counted too few cycles to have timed the NPU's jobs, so CPU shares "
+                     "and milliseconds are left out. This is a simulator, the counter stops while "
+                     "the CPU sleeps, or a stated clock is wrong.");
+}
+
+static void check_samples(struct study *study)
+{
+    double unseen_share = 0;
+    guint unseen = 0, sampled = 0;
+
+    for (guint i = 0; i < study->row_count; i++) {
+        const struct row *row = study->rows[i].row;
+
+        if (!known(row->in_place.cycles) || !row->offsets->len)
+            continue;
+        sampled++;
+        if (!row->in_place.seen) {
+            unseen++;
+            unseen_share += known_or(row->in_place.share, 0);
+        }
+    }
+    if (unseen_share > MAX_UNSEEN_SHARE || (unseen && unseen * 2 >= sampled))
+        findings_add(study->findings, FINDING_FEW_SAMPLES,
+                     "No sample fell in %u of %u layers, so their times are only shares of the "
+                     "gaps between samples. Sample more often, run more inferences or use "
+                     "isolated mode.",
+                     unseen, sampled);
+}
+
+static void check_ports(struct study *study)
+{
+    const struct port_activity *ports = study->activity.ports;
+
+    if (study->npu.kind == NPU_UNKNOWN &&
+        (known(port_beats(&ports[PORT_SRAM])) || known(port_beats(&ports[PORT_EXTERNAL]))))
+        findings_add(study->findings, FINDING_NPU_UNKNOWN,
+                     "Bytes are left out: a beat is 8 bytes on a U55 and 16 on the others, and the "
+                     "log does not say which this is. Give --npu or --model.");
+
+    bool sram = known(ports[PORT_SRAM].read_beats) && !known(ports[PORT_SRAM].write_beats);
+    bool external = study->npu.kind != NPU_U55 && known(ports[PORT_EXTERNAL].read_beats) &&
+                    !known(ports[PORT_EXTERNAL].write_beats);
+    if (study->npu.kind != NPU_UNKNOWN && (sram || external))
+        findings_add(study->findings, FINDING_WRITES_UNCOUNTED,
+                     "Rates for %s are of reads alone. The 'memory' preset counts writes too.",
+                     sram && external ? "both memories"
+                                      : port_title(sram ? PORT_SRAM : PORT_EXTERNAL));
+}
+
+/* Why the counts cannot be those of the model, or NULL. */
+static char *find_misfit(const struct study *study)
+{
+    const struct run *run = study->profile->run;
+    const struct work *work = &study->profile->work;
+    double needed = study_mac_floor(study, work) / study_sparsity(study);
+    double tensors = work->weight_bytes + work->input_bytes + work->output_bytes;
+    double traffic = study_port_bytes(study, &study->activity, PORT_SRAM);
+
+    accumulate(&traffic, study_port_bytes(study, &study->activity, PORT_EXTERNAL));
+    if (needed > study->activity.cycles)
+        return g_strdup_printf("The model's multiplies alone need %s cycles, and the run took %s: "
+                               "it ran another model, or only a part of this one.",
+                               grouped(needed).text, grouped(study->activity.cycles).text);
+    /* A capture names its model by hash. */
+    if (g_strcmp0(run->dialect, "capture") != 0 && is_per_inference(run) &&
+        traffic > tensors * MAX_TRAFFIC_MULTIPLE + TRAFFIC_ALLOWANCE)
+        return g_strdup_printf("The model's layers read and write %s, and the run moved %s: it ran "
+                               "another model, or more inferences than stated.",
+                               bytes_text(tensors).text, bytes_text(traffic).text);
+    return NULL;
+}
+
+/* A log cannot say which model it ran, and some do not say how often. */
+static void check_coverage(struct study *study)
+{
+    const struct profile *profile = study->profile;
+    g_autofree char *misfit = find_misfit(study);
+
+    study->covers_model = is_per_inference(profile->run) && !misfit &&
+                          !findings_find(profile->run->findings, FINDING_STREAMS_NOT_ONCE);
+    study->work = study->covers_model ? profile->work : (struct work){UNKNOWN, UNKNOWN, UNKNOWN,
+                                                                      UNKNOWN, UNKNOWN, {0}};
+    if (misfit)
+        findings_add(study->findings, FINDING_MODEL_DOES_NOT_FIT,
+                     "%s No figure is drawn from the model.", misfit);
+    else if (!study->covers_model && known(profile->work.macs + study->activity.cycles))
+        findings_add(study->findings, FINDING_INFERENCES_UNKNOWN,
+                     "The log does not say how many inferences it covers, so it is not set against "
+                     "the model. Give --inferences.");
+}
+
+void study_check_data(struct study *study)
+{
+    check_coverage(study);
+    check_zeros(study);
+    check_ranges(study);
+    check_idle(study);
+    check_cpu_time(study);
+    check_samples(study);
+    check_ports(study);
+}

@@ -1,0 +1,83 @@
+#include "explain/fitted_system.h"
+
+#include "explain/activity.h"
+
+/* Rows with less of a port's traffic than this are too short to give its speed. */
+#define MIN_TRAFFIC_SHARE 0.02
+
+static const char *const port_bounds[PORT_COUNT] = {"sram", "external-memory"};
+
+static double port_bytes(const struct port_use *use)
+{
+    return use->read_bytes + known_or(use->write_bytes, 0);
+}
+
+/* The best rate over the run or any long row; with `bound_only`, of those that the port bounds. */
+static double best_rate(const struct profile *profile, enum port port, bool bound_only)
+{
+    const struct metrics *run = &profile->metrics;
+    double best = UNKNOWN;
+
+    if (!bound_only || g_strcmp0(run->bound, port_bounds[port]) == 0)
+        best = run->ports[port].bytes_per_cycle;
+    for (guint i = 0; i < profile->rows->len; i++) {
+        const struct metrics *row = &((const struct row *)profile->rows->pdata[i])->metrics;
+
+        if ((!bound_only || g_strcmp0(row->bound, port_bounds[port]) == 0) &&
+            port_bytes(&row->ports[port]) >= port_bytes(&run->ports[port]) * MIN_TRAFFIC_SHARE)
+            best = fmax(best, row->ports[port].bytes_per_cycle);
+    }
+    return best;
+}
+
+static struct fitted_memory fit_memory(const struct profile *profile, enum port port)
+{
+    const struct vela_settings *vela = &profile->vela;
+    struct npu npu = profile->run->npu;
+    double beat = npu_bytes_per_beat(npu.kind);
+    unsigned ports = npu.macs_per_cycle ? port_count(npu, port) : 1;
+    double fastest = best_rate(profile, port, false);
+    const double choices[] = {
+        [FIT_MEASURED] = best_rate(profile, port, true) > 0 ? fastest : UNKNOWN,
+        [FIT_STATED] = known(profile->metrics.ports[port].busy)
+                           ? fmax(profile->system.bytes_per_cycle[port].value, fastest)
+                           : UNKNOWN,
+        [FIT_COMPILED] =
+            port == PORT_SRAM ? ratio(vela->sram_bytes_per_second, vela->clock_hz) : UNKNOWN,
+        [FIT_BUS] = port == PORT_SRAM ? beat * ports : UNKNOWN,
+        [FIT_AT_LEAST] = fastest,
+    };
+    enum fit_basis basis = FIT_MEASURED;
+
+    while (basis < FIT_AT_LEAST && (!(choices[basis] > 0) || choices[basis] < fastest))
+        basis++;
+    /* Vela's scale ends at 1, though reads and writes together can pass that. */
+    double rate = fmin(choices[basis], beat * ports);
+    return (struct fitted_memory){basis, rate, ports, rate / beat / ports};
+}
+
+bool fit_system(const struct profile *profile, struct fit *fit, GError **error)
+{
+    const struct port_use *external = &profile->metrics.ports[PORT_EXTERNAL];
+    const char *weights_area = profile->vela.weights_area;
+    struct npu npu = profile->run->npu;
+
+    if (npu.kind == NPU_UNKNOWN)
+        return fail(error, "the NPU is not known; give --npu or --model");
+    if (!known(profile->system.npu_hz.value))
+        return fail(error, "the NPU's clock is not known; give --npu-clock");
+    if (!(external->bytes_per_cycle > 0))
+        return fail(error, "no traffic with external memory was counted; count the 'memory' "
+                           "preset with the weights in external memory");
+    *fit = (struct fit){
+        .npu = npu,
+        .simulated = profile->run->origin == ORIGIN_SIMULATOR,
+        .clock_hz = profile->system.npu_hz.value,
+        .external_is_dram =
+            external->write_bytes > 0 ||
+            (weights_area ? g_ascii_strcasecmp(weights_area, "DRAM") == 0 : npu.kind != NPU_U55),
+    };
+    for (enum port port = 0; port < PORT_COUNT; port++)
+        fit->memories[port] = fit_memory(profile, port);
+    return true;
+}

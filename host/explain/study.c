@@ -1,0 +1,118 @@
+#include "explain/study.h"
+
+#define NAMES_SHOWN 3
+#define MIN_SHARE_FOR_ADVICE 0.05
+#define MIN_BUSY_FOR_ADVICE 0.3
+
+double study_port_bytes(const struct study *study, const struct activity *activity, enum port port)
+{
+    return port_beats(&activity->ports[port]) * study->beat_bytes;
+}
+
+double study_mac_floor(const struct study *study, const struct work *work)
+{
+    return ratio(work->macs, study->npu.macs_per_cycle);
+}
+
+double study_memory_slack(const struct study *study)
+{
+    const struct activity *run = &study->activity;
+    double mac_floor = study_mac_floor(study, &study->work) / study_sparsity(study);
+    double working = fmax(known_or(run->macs, mac_floor), run->output_unit);
+
+    return run->cycles - fmin(known_or(working, 0), run->cycles);
+}
+
+double study_part_cycles(const struct study *study, enum part_kind kind)
+{
+    const GPtrArray *parts = study->profile->parts;
+    double cycles = UNKNOWN;
+
+    for (guint i = 0; i < parts->len; i++) {
+        const struct part *part = parts->pdata[i];
+
+        if (part->kind == kind)
+            accumulate(&cycles, part->cpu_cycles);
+    }
+    return cycles;
+}
+
+bool study_is_held_by(const struct study *study, enum bound bound)
+{
+    double held = 0, all = 0;
+
+    for (guint i = 0; i < study->row_count; i++) {
+        double cycles = known_or(study->rows[i].activity.cycles, 0);
+
+        all += cycles;
+        held += study->rows[i].bound == bound ? cycles : 0;
+    }
+    /* Where layers were not timed, a memory this busy on average may well bound some of them. */
+    if (all == 0 && bound == BOUND_EXTERNAL_MEMORY && !study->npu_bound &&
+        study->profile->metrics.ports[PORT_EXTERNAL].busy >= MIN_BUSY_FOR_ADVICE)
+        return true;
+    return study->npu_bound == bound || ratio(held, all) >= MIN_SHARE_FOR_ADVICE;
+}
+
+struct figure_text three_digits_text(double figure)
+{
+    struct figure_text result;
+
+    if (!known(figure) || figure >= 999.5)
+        return grouped(figure);
+    g_ascii_formatd(result.text, sizeof result.text, "%.3g", figure);
+    return result;
+}
+
+static struct figure_text with_unit(struct figure_text number, const char *unit)
+{
+    g_strlcat(number.text, unit, sizeof number.text);
+    return number;
+}
+
+struct figure_text bytes_text(double bytes)
+{
+    if (bytes < 1024)
+        return with_unit(grouped(bytes), " bytes");
+    if (bytes < 1024 * 1024)
+        return with_unit(three_digits_text(bytes / 1024), " KiB");
+    return with_unit(three_digits_text(bytes / 1024 / 1024), " MiB");
+}
+
+struct figure_text percent_text(double fraction)
+{
+    if (fraction > 0 && fraction < 0.005)
+        return (struct figure_text){"under 1%"};
+    return with_unit(grouped(fraction * 100), "%");
+}
+
+struct figure_text milliseconds_text(double figure)
+{
+    return with_unit(three_digits_text(figure), " ms");
+}
+
+struct figure_text cycles_text(const struct study *study, double npu_cycles)
+{
+    double milliseconds = ratio(npu_cycles * 1000, study->profile->system.npu_hz.value);
+
+    return known(milliseconds) ? milliseconds_text(milliseconds)
+                               : with_unit(grouped(npu_cycles), " cycles");
+}
+
+void append_names(GString *text, const GPtrArray *names)
+{
+    guint shown = names->len <= NAMES_SHOWN + 1 ? names->len : NAMES_SHOWN;
+
+    for (guint i = 0; i < shown; i++) {
+        if (i > 0)
+            g_string_append(text, i + 1 == names->len ? " and " : ", ");
+        g_string_append(text, names->pdata[i]);
+    }
+    if (shown < names->len)
+        g_string_append_printf(text, " and %u more", names->len - shown);
+}
+
+const char *port_title(enum port port)
+{
+    return port == PORT_SRAM ? "SRAM" : "external memory";
+}

@@ -1,0 +1,99 @@
+/* What the steps of profile_explain share, and the steps in the order they run. */
+#ifndef NPUPROF_EXPLAIN_STUDY_H
+#define NPUPROF_EXPLAIN_STUDY_H
+
+#include "explain/activity.h"
+#include "explain/explain.h"
+
+/* The values of metrics.bound. */
+enum bound {
+    BOUND_UNDECIDED,
+    BOUND_EXTERNAL_MEMORY,
+    BOUND_SRAM,
+    BOUND_WEIGHT_DECODING,
+    BOUND_MACS,
+    BOUND_OUTPUT_UNIT,
+    BOUND_CPU_OPERATORS,
+    BOUND_COPIES,
+    BOUND_COUNT,
+};
+
+enum cpu_time {
+    CPU_TIME_ABSENT,
+    CPU_TIME_CREDIBLE,
+    CPU_TIME_SIMULATED, /* by a simulator that does not keep the CPU in step with the NPU */
+    CPU_TIME_STOPPED,   /* its counter did not run through the NPU's jobs */
+};
+
+struct row_study {
+    struct row *row;
+    struct activity activity;
+    enum bound bound;
+};
+
+struct study {
+    struct profile *profile;
+    const struct model *model; /* may be NULL */
+    const struct assumptions *assumptions;
+    GPtrArray *findings;
+    struct npu npu;
+    double beat_bytes;
+
+    struct activity activity;
+    struct work work; /* the profile's, or UNKNOWN where the counts are not of just that work */
+    struct row_study *rows;
+    guint row_count;
+
+    double speeds[PORT_COUNT]; /* bytes a cycle, as stated, unless the run was seen to go faster */
+    bool covers_model; /* the counts are of one inference of the model, as far as is known */
+    enum cpu_time cpu_time;
+    enum bound npu_bound; /* of the NPU's time, whatever the CPU does */
+};
+
+void study_settle_system(struct study *study);
+void study_check_data(struct study *study);
+void study_measure(struct study *study);
+void study_judge(struct study *study);
+void study_advise_on_weights(struct study *study);
+void study_advise_on_channels(struct study *study);
+void study_advise_on_memory_mode(struct study *study);
+void study_advise_on_cpu(struct study *study);
+void study_compare_with_vela(struct study *study);
+void study_check_target(struct study *study);
+
+/* Bytes read and written, as far as they were counted. */
+double study_port_bytes(const struct study *study, const struct activity *activity, enum port port);
+
+/* The fewest cycles in which the MAC array can do that work. */
+double study_mac_floor(const struct study *study, const struct work *work);
+
+/* How far under that floor a run can go: sparse weights let a U85 skip half of its multiplies. */
+static inline double study_sparsity(const struct study *study)
+{
+    return study->npu.kind == NPU_U85 ? 2 : 1;
+}
+
+/* The run's NPU cycles in which its busiest compute unit was not working: the most that any change
+ * to its memories can save. */
+double study_memory_slack(const struct study *study);
+
+/* CPU cycles in parts of that kind; UNKNOWN if there is none. */
+double study_part_cycles(const struct study *study, enum part_kind kind);
+
+/* Whether the bound held the NPU back for enough of the run to be worth advice. */
+bool study_is_held_by(const struct study *study, enum bound bound);
+
+/* For printf, as grouped() is. */
+struct figure_text bytes_text(double bytes);                                  /* "1.5 MiB" */
+struct figure_text percent_text(double fraction);                             /* "42%" */
+struct figure_text milliseconds_text(double figure);                          /* "12.3 ms" */
+struct figure_text three_digits_text(double figure);                          /* "0.125", "1,234" */
+struct figure_text cycles_text(const struct study *study, double npu_cycles); /* in ms if known */
+
+/* Appends "a, b, c and 2 more" for an array of const char *. */
+void append_names(GString *text, const GPtrArray *names);
+
+/* "external memory" or "SRAM". */
+const char *port_title(enum port port);
+
+#endif

@@ -1,0 +1,245 @@
+/* --budget. */
+#include "base/csv_table.h"
+#include "gate/gate.h"
+#include "profile/quantity.h"
+#include "settings/budget_file.h"
+
+/* One figure that a line covers. */
+struct holding {
+    enum check_result result;
+    double value;
+    double upper;     /* the most that it may really be */
+    const char *name; /* of a layer or part; NULL for a whole run */
+    bool absent;      /* the run has nothing of that name */
+    struct run *run;
+};
+
+struct search {
+    const struct budget_line *line;
+    GPatternSpec *layer_pattern;
+    struct holding worst; /* without a run until something is held */
+    guint held, over;
+};
+
+static void hold(struct search *search, struct holding holding)
+{
+    const struct holding *worst = &search->worst;
+    double max = search->line->max;
+
+    holding.upper = fmax(holding.value, holding.upper);
+    if (holding.value > max)
+        holding.result = CHECK_EXCEEDED;
+    else
+        holding.result =
+            known(holding.value) && holding.upper <= max ? CHECK_PASSED : CHECK_UNPROVEN;
+    search->held++;
+    search->over += holding.result == CHECK_EXCEEDED;
+    if (!worst->run || holding.result > worst->result ||
+        (holding.result == worst->result && holding.value > worst->value))
+        search->worst = holding;
+}
+
+static double event_in(const struct counters *counters, const char *name)
+{
+    for (size_t i = 0; i < counters->count; i++)
+        if (csv_same_name(counters->items[i].name, name))
+            return counters->items[i].value;
+    return UNKNOWN;
+}
+
+static void hold_run(struct search *search, const struct profile *profile)
+{
+    const struct budget_line *line = search->line;
+    double value = line->event
+                       ? run_mean(profile->run, event_in(&profile->run->counters, line->event))
+                       : quantity_of_run(profile, line->metric);
+
+    hold(search, (struct holding){.value = value,
+                                  .upper = partial_totals(profile->run) ? INFINITY : value,
+                                  .run = profile->run});
+}
+
+static void hold_row(struct search *search, const struct profile *profile, const struct row *row)
+{
+    const struct budget_line *line = search->line;
+    struct holding holding = {.name = row->short_name, .run = profile->run};
+
+    if (line->event) {
+        holding.value = known_or(event_in(&row->isolated.counters, line->event),
+                                 event_in(&row->in_place.counters, line->event));
+    } else {
+        holding.value = quantity_of_row(profile, row, line->metric);
+        if (metric_is_in_place_time(line->metric)) {
+            /* The ceiling in the metric's own unit. */
+            struct row at_most = *row;
+
+            at_most.in_place.cycles = in_place_ceiling(&row->in_place);
+            holding.upper = quantity_of_row(profile, &at_most, line->metric);
+        }
+    }
+    hold(search, holding);
+}
+
+static bool matches(GPatternSpec *pattern, const char *name)
+{
+    return name && g_pattern_spec_match_string(pattern, name);
+}
+
+/* A chain cannot be taken apart, so a limit on one of its layers holds the whole of it. */
+static bool row_matches(GPatternSpec *pattern, const struct row *row)
+{
+    if (matches(pattern, row->name) || matches(pattern, row->short_name))
+        return true;
+    if (!strstr(row->name, CHAIN_SEPARATOR))
+        return false;
+    g_auto(GStrv) members = row_member_names(row);
+    for (char **member = members; *member; member++)
+        if (matches(pattern, *member))
+            return true;
+    return false;
+}
+
+/* CPU time means the parts of an inference, unless the layers were timed on the CPU's clock. Any
+ * other figure means the layers, and the parts only if no layer fits. */
+static void hold_layers(struct search *search, const struct profile *profile)
+{
+    const struct budget_line *line = search->line;
+    bool wants_parts = profile->clock != CLOCK_CPU &&
+                       (line->metric == METRIC_CPU_CYCLES || line->metric == METRIC_CPU_MS) &&
+                       profile->parts->len;
+    guint held = search->held;
+
+    for (guint i = 0; !wants_parts && i < profile->rows->len; i++)
+        if (row_matches(search->layer_pattern, profile->rows->pdata[i]))
+            hold_row(search, profile, profile->rows->pdata[i]);
+    wants_parts = search->held == held;
+    for (guint i = 0; wants_parts && i < profile->parts->len; i++) {
+        const struct part *part = profile->parts->pdata[i];
+
+        if (matches(search->layer_pattern, part->name))
+            hold(search, (struct holding){.value = quantity_of_part(profile, part, line->metric),
+                                          .name = part->name,
+                                          .run = profile->run});
+    }
+    if (search->held == held)
+        hold(search, (struct holding){.value = UNKNOWN, .absent = true, .run = profile->run});
+}
+
+static const char *remedy(const struct budget_line *line, const struct holding *holding)
+{
+    switch (line->metric) {
+    case METRIC_COUNT:
+        return " It is neither a metric nor an event that was counted; check its spelling.";
+    case METRIC_NPU_MS:
+        return " It needs NPU cycles and the NPU's clock.";
+    case METRIC_CPU_CYCLES:
+    case METRIC_CPU_MS:
+        if (!cpu_time_is_meaningful(holding->run))
+            return " This run's CPU cycles are not time; see cpu-time-unreliable.";
+        return line->metric == METRIC_CPU_MS ? " It needs CPU cycles and the CPU's clock." : "";
+    case METRIC_ISOLATED_CYCLES:
+        return " It needs isolated mode.";
+    default:
+        return "";
+    }
+}
+
+/* With more decimals where rounding would make a figure look equal to its limit. */
+static struct figure_text amount(const struct budget_line *line, double figure)
+{
+    int decimals = line->event ? 0 : metric_names[line->metric].decimals;
+
+    while (figure != line->max && decimals < 9 &&
+           g_str_equal(figure_text(figure, decimals).text, figure_text(line->max, decimals).text))
+        decimals++;
+    return figure_text(figure, decimals);
+}
+
+static void describe(GString *text, const struct search *search)
+{
+    const struct budget_line *line = search->line;
+    const struct holding *worst = &search->worst;
+    struct figure_text max = grouped(line->max);
+
+    if (line->max != floor(line->max))
+        g_snprintf(max.text, sizeof max.text, "%.15g", line->max);
+    g_string_append(text, line->event ? line->event : metric_names[line->metric].key);
+    if (worst->name)
+        g_string_append_printf(text, " of '%s'", worst->name);
+    if (!known(worst->value)) {
+        g_string_append_printf(text, " was not measured.%s", remedy(line, worst));
+        return;
+    }
+    g_string_append_printf(text, " is %s", amount(line, worst->value).text);
+    if (worst->result == CHECK_UNPROVEN && !worst->name)
+        g_string_append_printf(text, ", but not for the whole model. %s",
+                               partial_totals(worst->run)->message);
+    else if (worst->result == CHECK_UNPROVEN)
+        g_string_append_printf(text,
+                               " but may be up to %s, against a limit of %s. Sample more often or "
+                               "over more inferences.",
+                               amount(line, worst->upper).text, max.text);
+    else
+        g_string_append_printf(text, ", %s the limit of %s.",
+                               worst->result == CHECK_PASSED ? "within" : "over", max.text);
+    if (search->over > 1)
+        g_string_append_printf(text, " %u of the %u figures that the line covers are over.",
+                               search->over, search->held);
+    else if (search->held > 1 && worst->result != CHECK_UNPROVEN)
+        g_string_append_printf(text, " It is the largest of %u.", search->held);
+    if (worst->result == CHECK_EXCEEDED && !is_per_inference(worst->run))
+        g_string_append(text, " It is a total over an unknown number of inferences; state the "
+                              "number with --inferences.");
+}
+
+static void check_line(const struct budget_line *line, const GPtrArray *profiles, GPtrArray *checks)
+{
+    g_autoptr(GPatternSpec) run_pattern = line->run ? g_pattern_spec_new(line->run) : NULL;
+    g_autoptr(GPatternSpec) layer_pattern = line->layer ? g_pattern_spec_new(line->layer) : NULL;
+    g_autoptr(GString) text = g_string_new(NULL);
+    struct search search = {
+        .line = line,
+        .layer_pattern = layer_pattern,
+        .worst = {.result = CHECK_UNPROVEN, .value = UNKNOWN},
+    };
+
+    for (guint i = 0; i < profiles->len; i++) {
+        const struct profile *profile = profiles->pdata[i];
+
+        if (run_pattern && !matches(run_pattern, profile->run->title))
+            continue;
+        if (layer_pattern)
+            hold_layers(&search, profile);
+        else
+            hold_run(&search, profile);
+    }
+    if (!search.worst.run)
+        g_string_printf(text, "no run is titled '%s'.", line->run);
+    else if (search.worst.absent)
+        g_string_printf(text, "'%s' matches no layer or operator that has this metric.",
+                        line->layer);
+    else
+        describe(text, &search);
+    struct check *check =
+        checks_add(checks, search.worst.result, "Budget line %u: %s", line->line, text->str);
+    check->value = search.worst.value;
+    check->limit = line->max;
+    check->run = search.worst.run ? search.worst.run : ((struct profile *)profiles->pdata[0])->run;
+}
+
+void gate_budget(const GPtrArray *budget, const GPtrArray *profiles, GPtrArray *checks)
+{
+    for (guint i = 0; i < profiles->len; i++) {
+        struct run *run = ((struct profile *)profiles->pdata[i])->run;
+        const struct finding *damage = first_damage(run);
+
+        if (damage) {
+            checks_add(checks, CHECK_UNPROVEN, "No budget can be met by damaged data: %s",
+                       damage->message)
+                ->run = run;
+            return;
+        }
+    }
+    for (guint i = 0; i < budget->len; i++)
+        check_line(budget->pdata[i], profiles, checks);
+}

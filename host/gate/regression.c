@@ -1,0 +1,102 @@
+/* --max-regression. */
+#include "gate/gate.h"
+
+/* So that 100 to 105 keeps a limit of 5%, however it rounds. */
+#define ROUNDING 1e-9
+
+struct gate {
+    const struct comparison *comparison;
+    GPtrArray *checks;
+    double limit;
+    const char *prefix; /* names the workload, if there are several */
+};
+
+static void hold(const struct gate *gate, const struct change *change)
+{
+    struct check *check;
+
+    if (change->sides[BEFORE].partial || change->sides[AFTER].partial)
+        check = checks_add(gate->checks, CHECK_UNPROVEN, "%s%s: missing from some of the runs %s.",
+                           gate->prefix, change->title,
+                           side_key(change->sides[AFTER].partial ? AFTER : BEFORE));
+    else if (change->percent <= gate->limit + ROUNDING)
+        check = checks_add(gate->checks, CHECK_PASSED, "%s%s: %s, within the limit of %g%%.",
+                           gate->prefix, change->title, signed_percent(change->percent).text,
+                           gate->limit);
+    else
+        check = checks_add(gate->checks, CHECK_EXCEEDED, "%s%s went %s, over the limit of %g%%.%s",
+                           gate->prefix, change->title, change_phrase(change).text, gate->limit,
+                           change->outcome == OUTCOME_NOISE
+                               ? " The noise is as large, so more inferences may clear it."
+                               : "");
+    check->value = change->percent;
+    check->limit = gate->limit;
+}
+
+/* `stand_in` is true for a figure that adds nothing once another has been held. */
+static bool hold_metric(const struct gate *gate, enum metric metric, bool stand_in)
+{
+    const struct change *change = changes_find(gate->comparison->totals, metric_names[metric].key);
+
+    if (!change)
+        return false;
+    if (known(change->delta)) {
+        hold(gate, change);
+        return true;
+    }
+    if (!stand_in)
+        checks_add(gate->checks, CHECK_UNPROVEN, "%s%s: measured only %s.", gate->prefix,
+                   change->title, side_key(known(change->sides[BEFORE].value) ? BEFORE : AFTER));
+    return false;
+}
+
+static void hold_time(const struct gate *gate, enum metric cycles, enum metric milliseconds)
+{
+    bool held = hold_metric(gate, cycles, false);
+
+    if (!held || comparison_clock_differs(gate->comparison, cycles, milliseconds))
+        hold_metric(gate, milliseconds, held);
+}
+
+static void refuse_damage(GPtrArray *checks, const GPtrArray *findings, const char *prefix)
+{
+    for (guint i = 0; i < findings->len; i++) {
+        const struct finding *finding = findings->pdata[i];
+
+        if (finding->severity == SEVERITY_DAMAGE)
+            checks_add(checks, CHECK_UNPROVEN, "%s%s", prefix, finding->message);
+    }
+}
+
+/* Such as a log's pre-processing, which is profiled beside its inference. */
+static bool npu_stayed_idle(const struct comparison *comparison)
+{
+    const struct change *active = changes_find(comparison->counters, "NPU_ACTIVE");
+
+    return active && active->sides[BEFORE].value == 0 && active->sides[AFTER].value == 0;
+}
+
+void gate_regression(struct diff *diff, double percent)
+{
+    refuse_damage(diff->checks, diff->unpaired, "");
+    for (guint i = 0; i < diff->comparisons->len; i++) {
+        const struct comparison *comparison = diff->comparisons->pdata[i];
+        g_autofree char *prefix = diff->comparisons->len > 1
+                                      ? g_strdup_printf("Workload %u, '%s': ", i + 1,
+                                                        workload_title(comparison->sides[AFTER]))
+                                      : g_strdup("");
+        const struct gate gate = {comparison, diff->checks, percent, prefix};
+        guint checks_before = diff->checks->len;
+
+        refuse_damage(diff->checks, comparison->findings, prefix);
+        if (diff->checks->len > checks_before)
+            continue;
+        hold_time(&gate, METRIC_NPU_CYCLES, METRIC_NPU_MS);
+        hold_metric(&gate, METRIC_ISOLATED_CYCLES, comparison_total(comparison, METRIC_NPU_CYCLES));
+        hold_time(&gate, METRIC_CPU_CYCLES, METRIC_CPU_MS);
+        if (diff->checks->len == checks_before && !npu_stayed_idle(comparison))
+            checks_add(diff->checks, CHECK_UNPROVEN, "%sNeither side measured any time.", prefix);
+    }
+    if (!diff->checks->len)
+        checks_add(diff->checks, CHECK_UNPROVEN, "The NPU did no work on either side.");
+}

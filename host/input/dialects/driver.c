@@ -1,0 +1,46 @@
+/* The debug lines of Arm's core driver, which say what the NPU is and what each counter counts. */
+#include "input/dialects/reader.h"
+
+enum {
+    LARGEST_MACS_LOG2 = 15,
+    PRODUCT_SHIFT = 28,
+};
+
+static bool take_event(struct log *log, struct match *match)
+{
+    double index = match->values[0], number = match->values[2];
+
+    if (index >= MAX_NUMBERED_COUNTERS)
+        return false;
+    log->setting.reporter = FAMILY_NONE;
+    bool readable = number >= 0 && number <= UINT16_MAX;
+    log->setting.events.counters[(int)index].by =
+        readable ? EVENT_BY_HARDWARE_NUMBER : EVENT_UNSTATED;
+    log->setting.events.counters[(int)index].number = readable ? (guint16)number : 0;
+    return take_sign(log, match);
+}
+
+static bool take_config(struct log *log, struct match *match)
+{
+    double product = match->values[0], macs_log2 = match->values[2];
+
+    if (product > NPUPROF_PRODUCT_U85 || macs_log2 > LARGEST_MACS_LOG2)
+        return false;
+    log->setting.reporter = FAMILY_NONE;
+    log->setting.npu = npu_from_config((uint32_t)product << PRODUCT_SHIFT | (uint32_t)macs_log2);
+    return take_sign(log, match);
+}
+
+static bool take_stream_size(struct log *log, struct match *match)
+{
+    log->setting.stream_bytes = match->values[0];
+    return take_sign(log, match);
+}
+
+const struct form driver_forms[] = {
+    {"Set_EVTYPER(): num=@, type=@, val=#", take_event, SIGN_DRIVER},
+    {"Ethos-U config. product=@, cmd_stream_version=@, macs_per_cc=@,", take_config, SIGN_DRIVER},
+    {"QSIZE=@,", take_stream_size, SIGN_DRIVER},
+    {"Get_CCNTR(): val=", take_sign, SIGN_DRIVER},
+    {0},
+};

@@ -1,0 +1,325 @@
+/* Arm's ML Embedded Evaluation Kit, from 21.03 on, and its forks. Every figure is a mean. */
+#include <string.h>
+
+#include "input/dialects/reader.h"
+
+#define DIALECT "evaluation-kit"
+
+enum {
+    MAX_COUNTERS = 256,
+    LONGEST_NAME = 80,
+    /* Lines. A counter of unknown name is one only this near to the rest of its report. */
+    REACH = 16,
+    /* Active, idle and total are rounded one by one. */
+    ROUNDING = 2,
+};
+
+/* The lines come in any order, so it is a repeated one that shows the next report has begun. */
+enum field {
+    FIELD_HEADER,
+    FIELD_TOTAL,
+    FIELD_CPU_ACTIVE,
+    FIELD_CPU_TOTAL,
+    FIELD_TIME,
+    FIELD_COUNTER,
+    FIELD_EARLY_COUNTER, /* of 21.03, which prints no total */
+};
+
+static void leave_out(struct run *run, const char *name)
+{
+    if (counters_find(&run->counters, name))
+        counters_set(&run->counters, name, UNKNOWN);
+}
+
+static void leave_out_overflows(const struct counters *overflows, struct run *run)
+{
+    for (size_t i = 0; i < overflows->count; i++) {
+        const char *name = overflows->items[i].name;
+
+        leave_out(run, name);
+        /* The firmware derives one of these two from the other. */
+        if (g_str_equal(name, "NPU_ACTIVE") || g_str_equal(name, "NPU_IDLE")) {
+            leave_out(run, "NPU_ACTIVE");
+            leave_out(run, "NPU_IDLE");
+        }
+        if (g_str_equal(name, "TOTAL"))
+            run->npu_cycles = UNKNOWN;
+        if (g_str_equal(name, "CPU TOTAL"))
+            run->cpu_cycles = UNKNOWN;
+        if (g_str_equal(name, "DURATION"))
+            run->milliseconds = UNKNOWN;
+        findings_add(run->findings, FINDING_COUNTER_OVERFLOW,
+                     "The firmware saw %s overflow, so it is left out.", name);
+    }
+}
+
+static void finish(struct log *log G_GNUC_UNUSED, struct block *block)
+{
+    struct run *run = block->run;
+
+    leave_out_overflows(&block->overflows, run);
+    double active = counters_get(&run->counters, "NPU_ACTIVE");
+    double idle = counters_get(&run->counters, "NPU_IDLE");
+    if (fabs(active + idle - run->npu_cycles) > ROUNDING)
+        findings_add(run->findings, FINDING_LOG_DAMAGED,
+                     "In the report at line %s, active and idle cycles do not add up to the "
+                     "total: a digit was lost, or two reports ran together.",
+                     grouped(block->first_line).text);
+    /* What the kit calls active CPU cycles is the CPU's count less the NPU's active cycles. */
+    if (!known(run->cpu_cycles))
+        run->cpu_cycles = block->cpu_active + active;
+    if (run->counters.count || block_has(block, FIELD_TOTAL))
+        block->incomplete =
+            !counters_find(&run->counters, "NPU_ACTIVE") ||
+            !counters_find(&run->counters, "NPU_IDLE") ||
+            (!block_has(block, FIELD_TOTAL) && !block_has(block, FIELD_EARLY_COUNTER));
+}
+
+static bool within_reach(const struct log *log, const struct match *match)
+{
+    const struct block *block = &log->blocks[FAMILY_KIT];
+
+    return block->run && match->line->number - block->last_line <= REACH;
+}
+
+static struct block *kit_block(struct log *log, const struct match *match, enum field field,
+                               bool repeated)
+{
+    if (repeated)
+        block_close(log, FAMILY_KIT);
+    struct block *block = block_for(log, FAMILY_KIT, DIALECT, match);
+    if (!block->seen) {
+        block->finish = finish;
+        block->run->basis = BASIS_MEAN;
+        block->run->inferences = log->kit_inferences;
+        block->overflows = log->kit_overflows;
+        log->kit_inferences = UNKNOWN;
+        log->kit_overflows = (struct counters){0};
+    }
+    block->seen |= G_GUINT64_CONSTANT(1) << field;
+    return block;
+}
+
+static struct block *block_with(struct log *log, const struct match *match, enum field field)
+{
+    return kit_block(log, match, field, block_has(&log->blocks[FAMILY_KIT], (int)field));
+}
+
+/* 21.03 prints six digits of a mean, as in 5.47541e+06, so the total gives the rest. */
+static double read_rounded_mean(const struct log *log, struct match *match)
+{
+    const struct run *run = log->blocks[FAMILY_KIT].run;
+    double rounded = match->values[1] * pow(10, match->values[2]);
+    double exact = run ? match->values[0] / run->inferences : UNKNOWN;
+
+    match->damaged = !isfinite(rounded) || fabs(exact - rounded) > rounded * 1e-5;
+    return match->damaged ? UNKNOWN : known_or(exact, rounded);
+}
+
+/* Reads a mean, alone or as the second of "total / mean / min / max". */
+static double read_mean(const struct log *log, struct match *match)
+{
+    match->count = 0;
+    if (!match_more(match, " @ /")) {
+        match_more(match, " #");
+        return match->values[0];
+    }
+    if (match_more(match, " %e+@ / @ /"))
+        return read_rounded_mean(log, match);
+    match->damaged = !match_more(match, " % / @ /");
+    return match->damaged ? UNKNOWN : match->values[1];
+}
+
+static bool take_header(struct log *log, struct match *match)
+{
+    const char *colon = g_strrstr_len(match->rest, LONGEST_NAME, ":");
+
+    if (!colon || g_ascii_isalnum(colon[1 + strspn(colon + 1, " \t")]))
+        return false;
+    struct block *block = kit_block(log, match, FIELD_HEADER, true);
+    block->run->title = g_strstrip(g_utf8_make_valid(match->rest, colon - match->rest));
+    return take_sign(log, match);
+}
+
+static bool take_inferences(struct log *log, struct match *match)
+{
+    log->kit_inferences = match->values[0] > 0 ? match->values[0] : UNKNOWN;
+    return take_sign(log, match);
+}
+
+static bool take_samples(struct log *log, struct match *match)
+{
+    struct block *block = &log->blocks[FAMILY_KIT];
+
+    /* Audio applications count samples too. */
+    if (!within_reach(log, match) || block->seen != 1 << FIELD_HEADER || !(match->values[0] > 0))
+        return false;
+    block->announced_samples = match->values[0];
+    return true;
+}
+
+static bool take_statistics_header(struct log *log, struct match *match)
+{
+    struct block *block = &log->blocks[FAMILY_KIT];
+
+    if (within_reach(log, match) && block->announced_samples > 0)
+        block->run->inferences = block->announced_samples;
+    return true;
+}
+
+static void set_counter(struct log *log, const struct match *match, enum field field,
+                        const char *name, double mean)
+{
+    const struct run *open = log->blocks[FAMILY_KIT].run;
+    struct block *block =
+        kit_block(log, match, field, open && counters_find(&open->counters, name));
+
+    if (block->run->counters.count < MAX_COUNTERS && event_names_keep(log->event_names, name))
+        counters_set(&block->run->counters, name, block_count(block, mean));
+    else
+        block->damaged++;
+}
+
+static bool take_early_counter(struct log *log, struct match *match)
+{
+    double mean = read_mean(log, match);
+
+    set_counter(log, match, FIELD_EARLY_COUNTER, match->detail ? "NPU_ACTIVE" : "NPU_IDLE", mean);
+    return true;
+}
+
+static bool is_name_character(char character)
+{
+    return g_ascii_isupper(character) || g_ascii_isdigit(character) || character == '_';
+}
+
+/* Reads the name behind "NPU", perhaps into `buffer`; NULL if there is none. */
+static const char *read_name(struct match *match, char buffer[LONGEST_NAME + 1])
+{
+    size_t length = 0;
+
+    if (match_more(match, "total"))
+        return "TOTAL";
+    for (; length < LONGEST_NAME && is_name_character(match->rest[length]); length++)
+        buffer[length] = match->rest[length];
+    if (!length || g_ascii_isalnum(match->rest[length]))
+        return NULL;
+    buffer[length] = '\0';
+    match->rest += length;
+    const char *name = event_without_prefix(buffer);
+    return g_str_equal(name, "ACTIVE") ? "NPU_ACTIVE"
+           : g_str_equal(name, "IDLE") ? "NPU_IDLE"
+                                       : name;
+}
+
+enum unit {
+    UNIT_NONE,
+    UNIT_OTHER,
+    UNIT_USUAL,
+};
+
+static enum unit read_unit(struct match *match)
+{
+    if (match_more(match, " cycles") || match_more(match, " beats"))
+        return UNIT_USUAL;
+    match_more(match, " ");
+    size_t length = strspn(match->rest, G_CSET_a_2_z);
+    match->rest += length;
+    return length ? UNIT_OTHER : UNIT_NONE;
+}
+
+/* Other output starts with "NPU" too, so the less familiar the name, the more it takes. */
+static bool is_counter_line(const struct log *log, const struct match *match, const char *name,
+                            enum unit unit)
+{
+    const struct block *block = &log->blocks[FAMILY_KIT];
+    bool is_total = g_str_equal(name, "TOTAL");
+    bool is_one_word = !strchr(name, '_') || g_str_has_prefix(name, "NPU_");
+
+    if (!is_total && !event_is_known(log->event_names, name))
+        return within_reach(log, match) && unit >= (is_one_word ? UNIT_USUAL : UNIT_OTHER);
+    if (unit == UNIT_USUAL || !is_one_word)
+        return true;
+    return within_reach(log, match) && !(is_total ? block_has(block, FIELD_TOTAL)
+                                                  : !!counters_find(&block->run->counters, name));
+}
+
+/* "NPU NAME unit: N" until 22.02, and for full statistics; "NPU NAME: N unit" since. */
+static bool take_counter(struct log *log, struct match *match)
+{
+    char buffer[LONGEST_NAME + 1];
+    const char *name = read_name(match, buffer);
+    enum unit unit = read_unit(match);
+
+    if (!name || !match_more(match, " :"))
+        return false;
+    double mean = read_mean(log, match);
+    bool ends_line = !*match->rest;
+    enum unit unit_behind = unit ? UNIT_NONE : read_unit(match);
+    if (!is_counter_line(log, match, name, unit ? unit : unit_behind))
+        return false;
+    if (!unit && ends_line && log->blocks[FAMILY_KIT].figures_go_on) {
+        match->damaged = true;
+        mean = UNKNOWN;
+    }
+    if (g_str_equal(name, "TOTAL")) {
+        struct block *block = block_with(log, match, FIELD_TOTAL);
+
+        block->run->npu_cycles = block_count(block, mean);
+    } else {
+        set_counter(log, match, FIELD_COUNTER, name, mean);
+    }
+    log->blocks[FAMILY_KIT].figures_go_on |= unit_behind == UNIT_USUAL;
+    return true;
+}
+
+static bool take_cpu_figure(struct log *log, struct match *match)
+{
+    if (!within_reach(log, match) || block_has(&log->blocks[FAMILY_KIT], match->detail))
+        return false;
+    double mean = read_mean(log, match);
+    struct block *block = block_with(log, match, (enum field)match->detail);
+
+    if (match->detail == FIELD_CPU_ACTIVE)
+        block->cpu_active = block_cpu_cycles(block, mean);
+    else if (match->detail == FIELD_CPU_TOTAL)
+        block->run->cpu_cycles = block_cpu_cycles(block, mean);
+    else
+        block->run->milliseconds = mean > 0 ? mean : UNKNOWN;
+    return true;
+}
+
+/* Printed when the counters are read, so ahead of the report. */
+static bool take_overflow(struct log *log, struct match *match)
+{
+    char buffer[LONGEST_NAME + 1];
+
+    match_more(match, "NPU ");
+    const char *name = match_more(match, "CPU TOTAL") ? "CPU TOTAL" : read_name(match, buffer);
+    if (name && event_names_keep(log->event_names, name) && log->kit_overflows.count < MAX_COUNTERS)
+        counters_set(&log->kit_overflows, name, UNKNOWN);
+    return true;
+}
+
+const struct form kit_forms[] = {
+    {"Profile for ", take_header, SIGN_KIT},
+    {"Total number of inferences: #", take_inferences, SIGN_KIT},
+    {"Number of samples: #", take_samples, 0},
+    {"Samples: #", take_samples, 0},
+    {"Total / Avg./ Min / Max", take_statistics_header, 0},
+    {"Active NPU cycles:", take_early_counter, true},
+    {"Idle NPU cycles:", take_early_counter, false},
+    {"NPU ", take_counter, 0},
+    {"Active CPU cycles:", take_cpu_figure, FIELD_CPU_ACTIVE},
+    {"Active CPU cycles (approx):", take_cpu_figure, FIELD_CPU_ACTIVE},
+    {"CPU ACTIVE cycles (approx):", take_cpu_figure, FIELD_CPU_ACTIVE},
+    {"CPU TOTAL:", take_cpu_figure, FIELD_CPU_TOTAL},
+    {"CPU TOTAL cycles:", take_cpu_figure, FIELD_CPU_TOTAL},
+    {"Time in ms:", take_cpu_figure, FIELD_TIME},
+    {"Time ms:", take_cpu_figure, FIELD_TIME},
+    {"DURATION:", take_cpu_figure, FIELD_TIME},
+    {"DURATION milliseconds:", take_cpu_figure, FIELD_TIME},
+    {"Counter overflow detected for ", take_overflow, 0},
+    {"Overflow detected for ", take_overflow, 0}, /* the kit then averages a 0 in */
+    {0},
+};

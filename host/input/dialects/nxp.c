@@ -1,0 +1,149 @@
+/* NXP's i.MX 93 under Linux: its TensorFlow Lite delegate, and inference_runner. A block is one
+ * call of an Ethos-U operator. */
+#include "input/dialects/reader.h"
+
+enum {
+    PART_COUNTERS = 1,
+    PART_CYCLES,
+    PART_SAMPLES,
+};
+
+enum {
+    DELEGATE_OPTIONS = 4
+};
+
+static void drop_untimed_samples(struct log *log, struct block *block)
+{
+    struct run *run = block->run;
+    const GArray *samples = run->streams ? block_trace(block)->samples : NULL;
+
+    for (guint i = 0; samples && i < samples->len; i++)
+        if (g_array_index(samples, struct sample, i).npu_cycles > 0)
+            return;
+    if (!samples)
+        return;
+    g_clear_pointer(&run->streams, g_ptr_array_unref);
+    run->mode = g_intern_static_string("totals");
+    log->sign_lines[SIGN_NXP_DELEGATE] = block->last_line;
+    findings_add(run->findings, FINDING_NO_SAMPLES,
+                 "The samples' cycle counts are all 0, so there are no layers. Set the "
+                 "delegate's option enable_cycle_counter.")
+        ->severity = SEVERITY_WARNING;
+}
+
+/* The delegate skips options that are 0, so the events after one move to lower counters. */
+static void assign_events(const struct log *log, struct programmed_events *events)
+{
+    unsigned stated = 0, counter = 0;
+
+    *events = (struct programmed_events){0};
+    for (; log->delegate_events_stated >> stated & 1; stated++) {
+        if (log->delegate_events[stated] == 0)
+            continue;
+        events->counters[counter].by = EVENT_BY_DRIVER_ENUM;
+        events->counters[counter++].number = log->delegate_events[stated];
+    }
+    for (; stated >= DELEGATE_OPTIONS && counter > 0 && counter < stated; counter++)
+        events->counters[counter].by = EVENT_BY_DRIVER_ENUM;
+}
+
+static struct block *job_block(struct log *log, const struct match *match, int part, bool delegate)
+{
+    struct block *block = block_at_stage(
+        log, FAMILY_LINUX, delegate ? "nxp-delegate" : "inference-runner", match, part);
+
+    block->finish = drop_untimed_samples;
+    block->run->jobs = 1;
+    if (delegate && block->setting.npu.kind != NPU_U65) /* the only one that it drives */
+        block->setting.npu = (struct npu){.kind = NPU_U65};
+    if (delegate && block->first_line == match->line->number && log->delegate_events_stated)
+        assign_events(log, &block->setting.events);
+    return block;
+}
+
+static bool take_event(struct log *log, struct match *match)
+{
+    double index = match->values[0], number = match->values[1];
+
+    if (index >= MAX_NUMBERED_COUNTERS || number > UINT16_MAX)
+        return false;
+    if (log->delegate_events_stated >> (unsigned)index) /* the next program's */
+        log->delegate_events_stated = 0;
+    log->delegate_events_stated |= 1U << (unsigned)index;
+    log->delegate_events[(int)index] = (guint16)number;
+    return take_sign(log, match);
+}
+
+static bool take_counters(struct log *log, struct match *match)
+{
+    struct block *block = job_block(log, match, PART_COUNTERS, match->detail);
+    struct counters *counters = &block->run->counters;
+
+    for (unsigned i = 0; i < MAX_NUMBERED_COUNTERS && match_more(match, " @"); i++) {
+        counters_set(counters, numbered_counter(i), block_count(block, match->values[0]));
+        match->count = 0;
+    }
+    /* Without its end there is no telling which of them are whole. */
+    if (!match_more(match, " ]")) {
+        counters_clear(counters);
+        block->damaged++;
+    }
+    return true;
+}
+
+static bool take_cycles(struct log *log, struct match *match)
+{
+    /* inference_runner's line could be any program's. */
+    if (!match->detail && log->blocks[FAMILY_LINUX].stage != PART_COUNTERS &&
+        log->sign_lines[SIGN_INFERENCE_RUNNER] == 0)
+        return false;
+    struct block *block = job_block(log, match, PART_CYCLES, match->detail);
+
+    block->run->npu_cycles = block_count(block, match->values[0]);
+    return true;
+}
+
+static bool take_samples_header(struct log *log, struct match *match)
+{
+    job_block(log, match, PART_SAMPLES, true);
+    return true;
+}
+
+static bool take_sample(struct log *log, struct match *match)
+{
+    struct block *block = &log->blocks[FAMILY_LINUX];
+    double index = match->values[0];
+    const struct sample sample = {match->values[1], match->values[3], UNKNOWN};
+
+    /* One that is unreadable leaves a gap in the indices, and is counted there. */
+    if (!(sample.npu_cycles >= 0))
+        return false;
+    if (block->stage == PART_SAMPLES && index >= block->rows)
+        block->stage--;
+    block = job_block(log, match, PART_SAMPLES, true);
+    block->damaged += index - block->rows;
+    block->rows = index + 1;
+    g_array_append_val(block_trace(block)->samples, sample);
+    return true;
+}
+
+static bool take_full_buffer(struct log *log, struct match *match)
+{
+    findings_add(job_block(log, match, PART_SAMPLES, true)->run->findings, FINDING_BUFFER_FULL,
+                 "The delegate's sample buffer filled, so it printed none and there are no "
+                 "layers. Raise its option profiling_buffer_size.")
+        ->severity = SEVERITY_WARNING;
+    return take_sign(log, match);
+}
+
+const struct form nxp_forms[] = {
+    {"pmu_event@ set to @.", take_event, SIGN_NXP_DELEGATE},
+    {"Ethos_u PMUs : [", take_counters, true},
+    {"PMUs : [", take_counters, false},
+    {"Ethos-u cycle counter: #", take_cycles, true},
+    {"Cycle counter: #", take_cycles, false},
+    {"Ethos_u qread profiling data", take_samples_header, 0},
+    {"index:@, qread:0x&, status:0x&, cycle count: #", take_sample, 0},
+    {"Ethos_u profiling_buffer_size is too small", take_full_buffer, SIGN_SMALL_BUFFER},
+    {0},
+};

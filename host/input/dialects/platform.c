@@ -1,0 +1,121 @@
+/* What boot banners and simulators say of the system. */
+#include <string.h>
+
+#include "input/dialects/reader.h"
+
+enum {
+    FEWEST_U65_MACS = 256,
+    MOST_MACS = 2048,
+    LONGEST_OPERATOR_NAME = 64,
+};
+
+static bool take_boot(struct log *log, struct match *match)
+{
+    log_restart(log);
+    return take_sign(log, match);
+}
+
+static bool take_simulator_start(struct log *log, struct match *match G_GNUC_UNUSED)
+{
+    log_restart(log);
+    log->setting.origin = ORIGIN_SIMULATOR;
+    return true;
+}
+
+static bool take_simulator_end(struct log *log, struct match *match G_GNUC_UNUSED)
+{
+    guint first = log->found_before_start;
+
+    log_restart(log);
+    for (guint i = first; i < log->found->len; i++) {
+        struct run *run = g_array_index(log->found, struct found_run, i).run;
+
+        if (run)
+            run->origin = ORIGIN_SIMULATOR;
+    }
+    log->setting.origin = ORIGIN_UNKNOWN;
+    return true;
+}
+
+static bool take_assumed_clock(struct log *log, struct match *match G_GNUC_UNUSED)
+{
+    log->setting.cpu_hz = 0;
+    log->setting.clock_is_assumed = true;
+    return true;
+}
+
+/* The first line of the kit's banner, but for the warning that the clock is assumed. */
+static bool take_clock(struct log *log, struct match *match)
+{
+    bool assumed = log->setting.clock_is_assumed && log->setting.cpu_hz == 0;
+
+    take_boot(log, match);
+    log->setting.clock_is_assumed = assumed;
+    log->setting.cpu_hz = match->values[0];
+    return true;
+}
+
+static bool take_architecture(struct log *log, struct match *match)
+{
+    log->setting.reporter = FAMILY_NONE;
+    log->setting.architecture = match->values[0];
+    if (match->values[0] == 2)
+        log->setting.npu.kind = NPU_U85;
+    return true;
+}
+
+static bool take_driver_version(struct log *log, struct match *match)
+{
+    log->setting.events.enum_is_renumbered = match->values[0] >= 2;
+    return true;
+}
+
+/* The U55 and U65 share an architecture, and both come with 256 MACs. */
+static bool take_macs(struct log *log, struct match *match)
+{
+    struct npu *npu = &log->setting.npu;
+    double macs = match->values[0];
+
+    for (unsigned size = 32; size <= MOST_MACS; size *= 2) {
+        if (size != macs)
+            continue;
+        npu->macs_per_cycle = size;
+        if (log->setting.architecture == 1 && size != FEWEST_U65_MACS)
+            npu->kind = size < FEWEST_U65_MACS ? NPU_U55 : NPU_U65;
+    }
+    return true;
+}
+
+static bool take_operator_count(struct log *log, struct match *match G_GNUC_UNUSED)
+{
+    log->setting.lists_operators = true;
+    log->setting.cpu_operators = 0;
+    return true;
+}
+
+static bool take_operator(struct log *log, struct match *match)
+{
+    size_t length = strspn(match->rest, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_-");
+    g_autofree char *name = g_strndup(match->rest, MIN(length, LONGEST_OPERATOR_NAME));
+
+    if (!log->setting.lists_operators || !length)
+        return false;
+    if (!g_str_equal(name, "ethos-u") && log->setting.cpu_operators++ == 0)
+        log->setting.first_cpu_operator = g_string_chunk_insert_const(log->strings, name);
+    return true;
+}
+
+const struct form platform_forms[] = {
+    {"Booting Zephyr", take_boot, SIGN_ZEPHYR},
+    {"Fast Models [", take_simulator_start, 0},
+    {"telnetterminal@: Listening for serial connection", take_simulator_start, 0},
+    {"Simulation stopped by user", take_simulator_end, 0},
+    {"Assuming default clock", take_assumed_clock, 0},
+    {"Processor internal clock: @ Hz", take_clock, SIGN_KIT},
+    {"Arch: v@.@.@", take_architecture, 0},
+    {"Driver: v@.@.@", take_driver_version, 0},
+    {"MACs/cc: @", take_macs, 0},
+    {"Number of operators: @", take_operator_count, 0},
+    {"Operator @: ", take_operator, 0},
+    {0},
+};

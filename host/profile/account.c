@@ -1,0 +1,33 @@
+#include "profile/account.h"
+
+struct part account_sum(struct part *const *parts, guint count)
+{
+    struct part sum = {.stream = -1};
+
+    sum.calls = sum.cpu_cycles = sum.share = sum.npu_cycles = sum.copy_bytes = UNKNOWN;
+    for (guint i = 0; i < count; i++) {
+        accumulate(&sum.calls, parts[i]->calls);
+        accumulate(&sum.cpu_cycles, parts[i]->cpu_cycles);
+        accumulate(&sum.share, parts[i]->share);
+        accumulate(&sum.npu_cycles, parts[i]->npu_cycles);
+        accumulate(&sum.copy_bytes, parts[i]->copy_bytes);
+    }
+    return sum;
+}
+
+static int longest_first(const void *a, const void *b)
+{
+    return descending((*(struct part *const *)a)->cpu_cycles,
+                      (*(struct part *const *)b)->cpu_cycles);
+}
+
+GPtrArray *account_parts(const struct profile *profile, enum part_kind kind)
+{
+    GPtrArray *parts = g_ptr_array_new();
+
+    for (guint i = 0; i < profile->parts->len; i++)
+        if (((const struct part *)profile->parts->pdata[i])->kind == kind)
+            g_ptr_array_add(parts, profile->parts->pdata[i]);
+    g_ptr_array_sort(parts, longest_first);
+    return parts;
+}

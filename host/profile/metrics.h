@@ -1,0 +1,47 @@
+/* Figures derived from counts: times, traffic, utilisation and what bounds a run or a row. */
+#ifndef NPUPROF_PROFILE_METRICS_H
+#define NPUPROF_PROFILE_METRICS_H
+
+enum port {
+    PORT_SRAM,     /* AXI0, or SRAM on a U85 */
+    PORT_EXTERNAL, /* AXI1, or EXT */
+    PORT_COUNT,
+};
+
+/* A fact about the board, and who stated it. */
+struct setting {
+    double value;       /* UNKNOWN if nobody did */
+    const char *source; /* interned: "capture", "--npu-clock", a Vela system's name; or NULL */
+};
+
+struct system {
+    struct setting npu_hz, cpu_hz;
+    struct setting bytes_per_cycle[PORT_COUNT]; /* the most each port's memory can deliver */
+};
+
+struct port_use {
+    double read_bytes, write_bytes;
+    double bytes_per_cycle;
+    double megabytes_per_second;
+    double busy; /* of the port's stated speed, from 0 to 1 */
+};
+
+/* UNKNOWN, or NULL, wherever the data cannot tell. Fractions run from 0 to 1. */
+struct metrics {
+    double milliseconds;
+    double mac_active;      /* MAC_ACTIVE over NPU cycles */
+    double mac_utilisation; /* MACs needed over MACs possible in that time */
+    double versus_estimate; /* measured over Vela's estimate */
+    double macs_per_cycle;  /* the roofline's two axes */
+    double macs_per_byte;
+    struct port_use ports[PORT_COUNT];
+    const char *bound; /* interned: "external-memory", "sram", "weight-decoding", "macs",
+                        * "output-unit", "cpu-operators", "copies" or "undecided" */
+    char *evidence;
+};
+
+void metrics_init(struct metrics *metrics);
+void metrics_clear(struct metrics *metrics);
+void system_init(struct system *system);
+
+#endif

@@ -1,0 +1,131 @@
+#include "profile/quantity.h"
+
+/* No work takes no time: a time of 0 comes from a counter that did not run. */
+static double elapsed(double time)
+{
+    return time > 0 ? time : UNKNOWN;
+}
+
+static double milliseconds(double cycles, struct setting clock)
+{
+    return ratio(cycles * 1000, clock.value);
+}
+
+static double traffic(const struct metrics *metrics, enum metric metric)
+{
+    switch (metric) {
+    case METRIC_SRAM_READ_BYTES:
+        return metrics->ports[PORT_SRAM].read_bytes;
+    case METRIC_SRAM_WRITE_BYTES:
+        return metrics->ports[PORT_SRAM].write_bytes;
+    case METRIC_EXTERNAL_READ_BYTES:
+        return metrics->ports[PORT_EXTERNAL].read_bytes;
+    case METRIC_EXTERNAL_WRITE_BYTES:
+        return metrics->ports[PORT_EXTERNAL].write_bytes;
+    default:
+        return UNKNOWN;
+    }
+}
+
+static double cpu_cycles_of(const struct profile *profile)
+{
+    return cpu_time_is_meaningful(profile->run)
+               ? elapsed(run_mean(profile->run, profile->run->cpu_cycles))
+               : UNKNOWN;
+}
+
+/* Cycles come from the recorded totals: in a JSON report that was edited, the means are stale. */
+double quantity_of_run(const struct profile *profile, enum metric metric)
+{
+    switch (metric) {
+    case METRIC_NPU_CYCLES:
+        return elapsed(run_mean_npu_cycles(profile->run));
+    case METRIC_NPU_MS:
+        return milliseconds(elapsed(run_mean_npu_cycles(profile->run)), profile->system.npu_hz);
+    case METRIC_CPU_CYCLES:
+        return cpu_cycles_of(profile);
+    case METRIC_CPU_MS:
+        return elapsed(profile->inference_milliseconds);
+    case METRIC_ISOLATED_CYCLES:
+        return elapsed(profile->isolated_cycles);
+    default:
+        return traffic(&profile->metrics, metric);
+    }
+}
+
+static double in_place_cycles(const struct profile *profile, const struct row *row,
+                              enum clock clock)
+{
+    if (profile->clock != clock || (clock == CLOCK_CPU && !cpu_time_is_meaningful(profile->run)))
+        return UNKNOWN;
+    return row->in_place.cycles;
+}
+
+double quantity_of_row(const struct profile *profile, const struct row *row, enum metric metric)
+{
+    switch (metric) {
+    case METRIC_NPU_CYCLES:
+        return in_place_cycles(profile, row, CLOCK_NPU);
+    case METRIC_NPU_MS:
+        return milliseconds(in_place_cycles(profile, row, CLOCK_NPU), profile->system.npu_hz);
+    case METRIC_CPU_CYCLES:
+        return in_place_cycles(profile, row, CLOCK_CPU);
+    case METRIC_CPU_MS:
+        return milliseconds(in_place_cycles(profile, row, CLOCK_CPU), profile->system.cpu_hz);
+    case METRIC_ISOLATED_CYCLES:
+        return row->isolated.cycles;
+    default:
+        return traffic(&row->metrics, metric);
+    }
+}
+
+double quantity_of_part(const struct profile *profile, const struct part *part, enum metric metric)
+{
+    double cpu_cycles = cpu_time_is_meaningful(profile->run) ? part->cpu_cycles : UNKNOWN;
+
+    switch (metric) {
+    case METRIC_NPU_CYCLES:
+        return part->npu_cycles;
+    case METRIC_NPU_MS:
+        return milliseconds(part->npu_cycles, profile->system.npu_hz);
+    case METRIC_CPU_CYCLES:
+        return cpu_cycles;
+    case METRIC_CPU_MS:
+        return milliseconds(cpu_cycles, profile->system.cpu_hz);
+    default:
+        return UNKNOWN;
+    }
+}
+
+bool cpu_time_is_meaningful(const struct run *run)
+{
+    return !findings_find(run->findings, FINDING_CPU_TIME_UNRELIABLE);
+}
+
+bool is_per_inference(const struct run *run)
+{
+    return run->basis == BASIS_MEAN || known(run->inferences);
+}
+
+const struct finding *partial_totals(const struct run *run)
+{
+    const struct finding *finding = findings_find(run->findings, FINDING_PARTIAL_REPORT);
+
+    return finding ? finding : findings_find(run->findings, FINDING_STREAMS_MISSING);
+}
+
+const struct finding *first_damage(const struct run *run)
+{
+    for (guint i = 0; i < run->findings->len; i++) {
+        const struct finding *finding = run->findings->pdata[i];
+
+        if (finding->severity == SEVERITY_DAMAGE)
+            return finding;
+    }
+    return NULL;
+}
+
+char **row_member_names(const struct row *row)
+{
+    return g_strsplit(row->name, CHAIN_SEPARATOR, -1);
+}

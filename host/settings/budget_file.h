@@ -1,0 +1,25 @@
+/* A budget file: CSV with the most that totals, layers and counters may reach. See docs/diff.md. */
+#ifndef NPUPROF_SETTINGS_BUDGET_FILE_H
+#define NPUPROF_SETTINGS_BUDGET_FILE_H
+
+#include "base/error.h"
+#include "settings/metric.h"
+
+#define BUDGET_MAX_LINES 10000
+
+struct budget_line {
+    guint line;         /* in the file */
+    char *run;          /* a pattern for runs' titles; NULL for every run */
+    char *layer;        /* a pattern for layers' names; NULL for the whole run */
+    enum metric metric; /* METRIC_COUNT for an event */
+    char *event;        /* as typed; NULL for a metric */
+    double max;
+};
+
+/* An array of struct budget_line *, never empty. Errors leave the file's name to the caller. */
+GPtrArray *budget_parse(const char *text, size_t length, GError **error);
+
+/* The same from a file, which errors name. */
+GPtrArray *budget_read(const char *path, GError **error);
+
+#endif

@@ -1,0 +1,26 @@
+/* The figures, other than events, that budgets and comparisons name. */
+#ifndef NPUPROF_SETTINGS_METRIC_H
+#define NPUPROF_SETTINGS_METRIC_H
+
+enum metric {
+    METRIC_NPU_CYCLES,
+    METRIC_NPU_MS,
+    METRIC_CPU_CYCLES,
+    METRIC_CPU_MS,
+    METRIC_ISOLATED_CYCLES,
+    METRIC_SRAM_READ_BYTES,
+    METRIC_SRAM_WRITE_BYTES,
+    METRIC_EXTERNAL_READ_BYTES,
+    METRIC_EXTERNAL_WRITE_BYTES,
+    METRIC_COUNT,
+};
+
+struct metric_names {
+    const char *key;   /* in files */
+    const char *title; /* for people */
+    int decimals;      /* worth showing */
+};
+
+extern const struct metric_names metric_names[METRIC_COUNT];
+
+#endif
