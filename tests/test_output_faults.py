@@ -64,7 +64,9 @@ def test_a_disk_that_fills_up_leaves_the_earlier_file(line, npuprof, tmp_path):
     size = file.stat().st_size
     file.write_text(EARLIER)
     for room in (0, size - 1):
-        status, message = npuprof(f"{line} out.ini", preexec_fn=room_for(room))
+        status, message = npuprof(
+            f"{line} out.ini", stdout=subprocess.DEVNULL, preexec_fn=room_for(room)
+        )
         assert status == 2 and "out.ini: File too large" in message, message
         assert file.read_text() == EARLIER
         assert sorted(os.listdir(tmp_path)) == ["out.ini", "run.log"]

@@ -2,9 +2,7 @@
 
 #include <string.h>
 
-#include "cli/destination.h"
-#include "explain/fitted_system.h"
-#include "output/fitted_config.h"
+#include "base/files_read.h"
 
 /* A clock below this was meant in MHz. */
 #define MIN_HZ 1e4
@@ -90,17 +88,6 @@ void assumption_options_add(struct assumption_options *options, GOptionContext *
     g_option_context_add_main_entries(context, entries, NULL);
 }
 
-void assumption_options_add_fit(struct assumption_options *options, GOptionContext *context)
-{
-    const GOptionEntry entries[] = {
-        {"fit-vela-config", 0, 0, G_OPTION_ARG_FILENAME, &options->fit_path,
-         "Also write a vela.ini with the measured memory speeds", "INI"},
-        {0},
-    };
-
-    g_option_context_add_main_entries(context, entries, NULL);
-}
-
 bool assumption_options_resolve(const struct assumption_options *options,
                                 struct assumptions *assumptions, GError **error)
 {
@@ -122,31 +109,10 @@ bool assumption_options_resolve(const struct assumption_options *options,
                     options->target_latency);
     if (options->system_config && !options->vela_config)
         return fail(error, "--system-config names a section of a vela.ini: add --vela-config");
+    if (options->vela_config)
+        files_read_add(options->vela_config);
     return !options->vela_config || vela_config_read(options->vela_config, options->system_config,
                                                      &assumptions->vela, error);
-}
-
-bool assumption_options_write_fit(const struct assumption_options *options,
-                                  const GPtrArray *profiles, GError **error)
-{
-    g_auto(Destination) destination = {0};
-    struct fit fit;
-
-    if (!options->fit_path)
-        return true;
-    if (!g_str_has_suffix(options->fit_path, ".ini"))
-        return fail(error, "--fit-vela-config %s: Vela takes only a name that ends in .ini",
-                    options->fit_path);
-    /* The last run of a log is the warmest, and that of the kit is the mean of all before it. */
-    if (!fit_system(profiles->pdata[profiles->len - 1], &fit, error)) {
-        g_prefix_error(error, "--fit-vela-config: ");
-        return false;
-    }
-    destination.path = g_strdup(options->fit_path);
-    if (!destination_open(&destination, error))
-        return false;
-    output_fitted_config(destination.output.file, &fit);
-    return destination_commit(&destination, error);
 }
 
 void assumption_options_clear(struct assumption_options *options)
@@ -159,5 +125,4 @@ void assumption_options_clear(struct assumption_options *options)
     g_free(options->system_config);
     g_free(options->sram_budget);
     g_free(options->target_latency);
-    g_free(options->fit_path);
 }

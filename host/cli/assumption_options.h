@@ -11,20 +11,12 @@ struct assumption_options {
     char *vela_config, *system_config;
     char *sram_budget;
     char *target_latency;
-    char *fit_path;
 };
 
 void assumption_options_add(struct assumption_options *options, GOptionContext *context);
 
-/* --fit-vela-config, for the command that calls assumption_options_write_fit. */
-void assumption_options_add_fit(struct assumption_options *options, GOptionContext *context);
-
 bool assumption_options_resolve(const struct assumption_options *options,
                                 struct assumptions *assumptions, GError **error);
-
-/* Writes a vela.ini fitted to an array of struct profile *, if the options ask for one. */
-bool assumption_options_write_fit(const struct assumption_options *options,
-                                  const GPtrArray *profiles, GError **error);
 
 void assumption_options_clear(struct assumption_options *options);
 

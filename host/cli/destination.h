@@ -2,6 +2,7 @@
 #ifndef NPUPROF_CLI_DESTINATION_H
 #define NPUPROF_CLI_DESTINATION_H
 
+#include "cli/output_files.h"
 #include "output/output.h"
 
 /* Starts zeroed. */
@@ -9,8 +10,6 @@ typedef struct destination {
     enum format last_format;
     char *format_name;
     char *path;
-    char *target;    /* `path` with links followed */
-    char *temporary; /* what is being written, until it replaces `target` */
     struct output output;
 } Destination;
 
@@ -22,11 +21,9 @@ void destination_add_options(struct destination *destination, GOptionContext *co
  * command does not write. */
 bool destination_choose_format(struct destination *destination, GError **error);
 
-/* Opens output.file. An existing file stays whole until destination_commit succeeds. */
+/* Opens output.file, which output_files_commit completes. */
 bool destination_open(struct destination *destination, GError **error);
-bool destination_commit(struct destination *destination, GError **error);
 
-/* Drops whatever was not committed. */
 void destination_clear(struct destination *destination);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Destination, destination_clear)
 

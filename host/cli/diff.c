@@ -144,7 +144,7 @@ enum status command_diff(char **argv, GError **error)
         !destination_open(&destination, error))
         return STATUS_BAD_INPUT;
     output_diff(&destination.output, diff);
-    if (!destination_commit(&destination, error))
+    if (!output_files_commit(error))
         return STATUS_BAD_INPUT;
     return gate_conclude(diff->checks);
 }

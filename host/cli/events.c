@@ -33,5 +33,5 @@ enum status command_events(char **argv, GError **error)
     if (!destination_open(&destination, error))
         return STATUS_BAD_INPUT;
     output_events(&destination.output, guides);
-    return destination_commit(&destination, error) ? STATUS_DONE : STATUS_BAD_INPUT;
+    return output_files_commit(error) ? STATUS_DONE : STATUS_BAD_INPUT;
 }

@@ -1,5 +1,6 @@
 #include "cli/gate_options.h"
 
+#include "base/files_read.h"
 #include "gate/gate.h"
 #include "settings/budget_file.h"
 
@@ -19,6 +20,7 @@ bool gate_options_hold(const struct gate_options *options, const GPtrArray *prof
 {
     if (!options->budget)
         return true;
+    files_read_add(options->budget);
     g_autoptr(GPtrArray) budget = budget_read(options->budget, error);
     if (!budget)
         return false;

@@ -42,5 +42,5 @@ enum status command_inspect(char **argv, GError **error)
                      disassemble ? INSPECT_COMMANDS
                      : layers    ? INSPECT_LAYERS
                                  : INSPECT_OPERATIONS);
-    return destination_commit(&destination, error) ? STATUS_DONE : STATUS_BAD_INPUT;
+    return output_files_commit(error) ? STATUS_DONE : STATUS_BAD_INPUT;
 }

@@ -5,6 +5,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "cli/file_identity.h"
+
 static bool fail_by_errno(const struct recording *recording, GError **error)
 {
     return fail(error, "%s: %s", recording->name, g_strerror(errno));
@@ -27,7 +29,8 @@ static bool open_path(struct recording *recording, GError **error)
 bool recording_open(struct recording *recording, int source, GError **error)
 {
     bool named = recording->path && !g_str_equal(recording->path, "-");
-    struct stat in, out;
+    struct file_identity in = identity_of_descriptor(source);
+    struct stat out;
 
     if (recording->append && recording->force)
         return fail(error, "give --append or --force, not both");
@@ -37,9 +40,9 @@ bool recording_open(struct recording *recording, int source, GError **error)
         recording->descriptor = STDOUT_FILENO;
         recording->name = "standard output";
     }
-    if (fstat(recording->descriptor, &out) != 0 || fstat(source, &in) != 0)
+    if (fstat(recording->descriptor, &out) != 0)
         return fail_by_errno(recording, error);
-    if (in.st_dev == out.st_dev && in.st_ino == out.st_ino && !S_ISSOCK(in.st_mode))
+    if (same_file(in, identity_of_descriptor(recording->descriptor)) && !in.is_socket)
         return fail(error, "%s is also what is being recorded", recording->name);
     if (!named || !S_ISREG(out.st_mode) || out.st_size == 0 || recording->append)
         return true;

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "attribute/join.h"
+#include "base/files_read.h"
 #include "input/input.h"
 #include "profile/stored.h"
 
@@ -84,6 +85,7 @@ static bool read_file(const char *path, struct input_options options, GPtrArray 
 
     if (!file)
         return fail(error, "%s: %s", name, g_strerror(errno));
+    files_read_add(path);
     if (isatty(STDERR_FILENO)) {
         options.progress = show_progress;
         options.progress_context = &progress_shown;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/figure.h"
+#include "base/files_read.h"
 #include "base/finding.h"
 #include "model/companions/companions.h"
 #include "model/companions/vela_csv.h"
@@ -60,6 +61,7 @@ struct model *model_open_alone(const char *path, GError **error)
 {
     g_autoptr(Model) model = model_new(path);
     const char *choice = split_choice(model->path);
+    files_read_add(model->path);
     g_autoptr(GBytes) bytes = file_map(model->path, MAX_FILE_MIB, error);
 
     if (!bytes || !container_read(model, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes),

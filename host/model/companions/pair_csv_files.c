@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/figure.h"
+#include "base/files_read.h"
 #include "model/companions/companions.h"
 #include "model/companions/vela_csv.h"
 #include "model/file.h"
@@ -98,6 +99,7 @@ static void use_per_layer(struct companions *companions, struct database *databa
     g_autofree char *path = companions_sibling(database, "_per-layer.csv");
     GError *cause = NULL;
 
+    files_read_add(path); /* a companion even when it is not needed */
     if (database->has_estimates || !g_file_test(path, G_FILE_TEST_EXISTS))
         return;
     if (vela_per_layer_read(path, database, total, &cause))

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/figure.h"
+#include "base/files_read.h"
 #include "model/file.h"
 #include "model/limits.h"
 
@@ -96,6 +97,7 @@ static bool read_by_content(struct source_reader *reader, GError **error)
 
 bool source_graphs_read(GPtrArray *graphs, const char *path, GError **error)
 {
+    files_read_add(path);
     g_autoptr(GBytes) bytes = file_map(path, MAX_FILE_MIB, error);
     guint before = graphs->len;
 
