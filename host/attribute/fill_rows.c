@@ -163,16 +163,28 @@ static bool has_branches(const struct model *model)
     return false;
 }
 
+static bool measures_layers(const struct run *run)
+{
+    for (guint i = 0; i < length_of(run->streams); i++)
+        if (((const struct run_stream *)run->streams->pdata[i])->kernel_sums)
+            return true;
+    return run_has_traces(run) || run_has_segments(run) || length_of(run->rows);
+}
+
 static bool add_model_rows(struct profile *profile, const struct model *model,
-                           struct in_place *remainder, GError **error)
+                           GHashTable *shared_rows, struct in_place *remainder, GError **error)
 {
     g_autoptr(GPtrArray) units = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     g_autoptr(GArray) placements = match_place(profile->run, model);
 
+    warn_of_streams(profile->run, model, placements);
+    if (!measures_layers(profile->run)) {
+        work_add_shared_rows(profile, model, placements, shared_rows);
+        return true;
+    }
     for (guint i = 0; i < model->streams->len; i++)
         g_ptr_array_add(units, rows_add_stream(profile, model, i));
     work_add(profile, model, placements);
-    warn_of_streams(profile->run, model, placements);
     if (run_has_traces(profile->run)) {
         if (!traces_join(profile, has_branches(model) ? NULL : model, units, remainder, error))
             return false;
@@ -186,12 +198,13 @@ static bool add_model_rows(struct profile *profile, const struct model *model,
     return true;
 }
 
-bool layers_add(struct profile *profile, const struct model *model, GError **error)
+bool layers_add(struct profile *profile, const struct model *model, GHashTable *shared_rows,
+                GError **error)
 {
     struct in_place remainder = {UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, false, {0}};
     struct run *run = profile->run;
 
-    if (model ? !add_model_rows(profile, model, &remainder, error)
+    if (model ? !add_model_rows(profile, model, shared_rows, &remainder, error)
               : run_has_traces(run) && !traces_join(profile, NULL, NULL, &remainder, error))
         return false;
     if (length_of(run->rows) && !known(remainder.cycles)) {

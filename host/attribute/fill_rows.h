@@ -4,7 +4,8 @@
 
 #include "profile/profile.h"
 
-/* `model` may be NULL. Fails if the run's samples are not of it. */
-bool layers_add(struct profile *profile, const struct model *model, GError **error);
+/* `model` may be NULL. Fails if the run's samples are not of it. See work.h for `shared_rows`. */
+bool layers_add(struct profile *profile, const struct model *model, GHashTable *shared_rows,
+                GError **error);
 
 #endif

@@ -4,20 +4,22 @@
 #include "attribute/isolated.h"
 #include "attribute/match.h"
 #include "attribute/parts.h"
+#include "attribute/work.h"
 #include "format/stream.h"
 
 /* One stream's hash is the model's. NULL if there is none. */
-static char *combined_hash(const GArray *hashes)
+static const char *combined_hash(const GArray *hashes)
 {
     const uint32_t *words = (const uint32_t *)(void *)hashes->data;
 
     if (!hashes->len)
         return NULL;
-    return g_strdup_printf("%08x",
-                           hashes->len == 1 ? words[0] : npuprof_stream_hash(words, hashes->len));
+    g_autofree char *hash = g_strdup_printf(
+        "%08x", hashes->len == 1 ? words[0] : npuprof_stream_hash(words, hashes->len));
+    return g_intern_string(hash);
 }
 
-static char *model_hash(const struct run *run, const struct model *model)
+static const char *model_hash(const struct run *run, const struct model *model)
 {
     g_autoptr(GArray) hashes = g_array_new(FALSE, FALSE, sizeof(uint32_t));
 
@@ -35,38 +37,25 @@ static char *model_hash(const struct run *run, const struct model *model)
 
 static void describe_model(struct profile *profile, const struct model *model)
 {
-    struct vela_settings *vela = &profile->vela;
     struct run *run = profile->run;
 
-    profile->model_path = g_strdup(model->path);
-    profile->files_used = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 0; i < length_of(model->files_used); i++)
-        g_ptr_array_add(profile->files_used, g_strdup(model->files_used->pdata[i]));
-    *vela = model->vela;
-    vela->version = g_strdup(vela->version);
-    vela->options = g_strdup(vela->options);
-    vela->system_config = g_strdup(vela->system_config);
-    vela->memory_mode = g_strdup(vela->memory_mode);
-    vela->weights_area = g_strdup(vela->weights_area);
-    vela->feature_map_area = g_strdup(vela->feature_map_area);
-    for (guint i = 0; i < length_of(model->findings); i++) {
-        const struct finding *finding = model->findings->pdata[i];
-
-        findings_add(run->findings, finding->kind, "%s", finding->message)->severity =
-            finding->severity;
-    }
+    profile->model_path = model->path;
+    profile->files_used = model->files_used ? g_ptr_array_ref(model->files_used) : NULL;
+    profile->vela = model->vela;
+    findings_add_all(run->findings, model->findings);
     if (model->streams->len)
         run->npu = ((const struct stream *)model->streams->pdata[0])->npu;
 }
 
-static bool join_run(struct profile *profile, const struct model *model, GError **error)
+static bool join_run(struct profile *profile, const struct model *model, GHashTable *shared_rows,
+                     GError **error)
 {
     const struct run *run = profile->run;
 
     if (model)
         describe_model(profile, model);
     profile->model_hash = model_hash(run, model);
-    if (!layers_add(profile, model, error))
+    if (!layers_add(profile, model, shared_rows, error))
         return false;
     profile->npu_cycles = run_mean_npu_cycles(run);
     profile->cpu_cycles = run_mean(run, run->cpu_cycles);
@@ -89,6 +78,7 @@ static bool any_run_matches(const GPtrArray *runs, const struct model *model, GE
 GPtrArray *join_runs(GPtrArray *runs, const struct model *model, GError **error)
 {
     g_autoptr(GPtrArray) profiles = profiles_new();
+    g_autoptr(GHashTable) shared_rows = shared_rows_new();
 
     if (model && !any_run_matches(runs, model, error))
         return NULL;
@@ -101,7 +91,7 @@ GPtrArray *join_runs(GPtrArray *runs, const struct model *model, GError **error)
         if (model && !match_check(profile->run, model, &mismatch))
             findings_add(profile->run->findings, FINDING_OTHER_MODEL,
                          "This run is shown without layers. %s.", mismatch->message);
-        if (!join_run(profile, mismatch ? NULL : model, error))
+        if (!join_run(profile, mismatch ? NULL : model, shared_rows, error))
             return NULL;
     }
     g_ptr_array_set_size(runs, 0);

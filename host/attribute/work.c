@@ -1,6 +1,7 @@
 #include "attribute/work.h"
 
 #include "attribute/match.h"
+#include "attribute/rows.h"
 #include "model/inventory.h"
 
 /* Whether IF, WHILE or a choice of methods decides which streams run. */
@@ -29,17 +30,25 @@ static void scale_row(struct row *row, double runs)
     row->work.output_bytes *= runs;
 }
 
-/* Returns whether each stream ran once an inference. */
-static bool scale_rows(struct profile *profile, const struct model *model, const GArray *placements)
+/* How often each of the model's streams ran in one inference. The caller frees it. */
+static double *count_runs(const struct model *model, const GArray *placements)
 {
-    g_autofree double *runs = g_new0(double, model->streams->len);
-    bool each_once = true;
+    double *runs = g_new0(double, model->streams->len);
 
     for (guint i = 0; i < placements->len; i++) {
         const struct placement *placement = &g_array_index(placements, struct placement, i);
 
         runs[placement->stream] += placement->jobs_per_inference;
     }
+    return runs;
+}
+
+/* Returns whether each stream ran once an inference. */
+static bool scale_rows(struct profile *profile, const struct model *model, const GArray *placements)
+{
+    g_autofree double *runs = count_runs(model, placements);
+    bool each_once = true;
+
     for (guint i = 0; i < profile->rows->len; i++) {
         struct row *row = profile->rows->pdata[i];
 
@@ -79,4 +88,32 @@ void work_add(struct profile *profile, const struct model *model, const GArray *
                      "The model's streams %s each run once an inference, so the run is not set "
                      "against its MACs or Vela's estimate, and gets no advice on its layers.",
                      is_counted ? "did not" : "lie in several subgraphs, and need not");
+}
+
+GHashTable *shared_rows_new(void)
+{
+    return g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref,
+                                 (GDestroyNotify)profile_free);
+}
+
+void work_add_shared_rows(struct profile *profile, const struct model *model,
+                          const GArray *placements, GHashTable *shared_rows)
+{
+    size_t counted = placements->len ? model->streams->len : 0;
+    g_autoptr(GBytes) key =
+        g_bytes_new_take(count_runs(model, placements), counted * sizeof(double));
+    struct profile *shared = g_hash_table_lookup(shared_rows, key);
+
+    if (!shared) {
+        shared = profile_new(run_new(profile->run->file, profile->run->dialect));
+        for (guint i = 0; i < model->streams->len; i++)
+            g_array_unref(rows_add_stream(shared, model, i));
+        work_add(shared, model, placements);
+        g_hash_table_insert(shared_rows, g_bytes_ref(key), shared);
+    }
+    g_ptr_array_unref(profile->rows);
+    profile->rows = g_ptr_array_ref(shared->rows);
+    profile->work = shared->work;
+    profile->estimate_cycles = shared->estimate_cycles;
+    findings_add_all(profile->run->findings, shared->run->findings);
 }

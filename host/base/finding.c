@@ -27,7 +27,7 @@ bool finding_has_trait(const struct finding *finding, enum finding_trait trait)
     return kinds[finding->kind].traits & trait;
 }
 
-static void finding_free(void *item)
+static void finding_clear(void *item)
 {
     struct finding *finding = item;
 
@@ -35,17 +35,21 @@ static void finding_free(void *item)
     g_free(finding->method);
     g_clear_pointer(&finding->rows, g_array_unref);
     g_clear_pointer(&finding->weight_ranges, g_ptr_array_unref);
-    g_free(finding);
+}
+
+static void finding_release(void *item)
+{
+    g_rc_box_release_full(item, finding_clear);
 }
 
 GPtrArray *findings_new(void)
 {
-    return g_ptr_array_new_with_free_func(finding_free);
+    return g_ptr_array_new_with_free_func(finding_release);
 }
 
 struct finding *findings_add(GPtrArray *findings, enum finding_kind kind, const char *format, ...)
 {
-    struct finding *finding = g_new0(struct finding, 1);
+    struct finding *finding = g_rc_box_new0(struct finding);
     va_list arguments;
 
     finding->kind = kind;
@@ -57,6 +61,12 @@ struct finding *findings_add(GPtrArray *findings, enum finding_kind kind, const 
     va_end(arguments);
     g_ptr_array_add(findings, finding);
     return finding;
+}
+
+void findings_add_all(GPtrArray *findings, const GPtrArray *from)
+{
+    for (guint i = 0; from && i < from->len; i++)
+        g_ptr_array_add(findings, g_rc_box_acquire(from->pdata[i]));
 }
 
 struct finding *findings_find(const GPtrArray *findings, enum finding_kind kind)

@@ -47,6 +47,9 @@ GPtrArray *findings_new(void);
 struct finding *findings_add(GPtrArray *findings, enum finding_kind kind, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
 
+/* Adds each finding of `from`, which may be NULL. Both arrays then hold it. */
+void findings_add_all(GPtrArray *findings, const GPtrArray *from);
+
 /* FINDING_OTHER if no kind has that code. */
 enum finding_kind finding_kind_of(const char *code);
 

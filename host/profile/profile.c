@@ -53,15 +53,7 @@ void profile_free(struct profile *profile)
     if (!profile)
         return;
     run_free(profile->run);
-    g_free(profile->model_path);
-    g_free(profile->model_hash);
     g_clear_pointer(&profile->files_used, g_ptr_array_unref);
-    g_free(profile->vela.version);
-    g_free(profile->vela.options);
-    g_free(profile->vela.system_config);
-    g_free(profile->vela.memory_mode);
-    g_free(profile->vela.weights_area);
-    g_free(profile->vela.feature_map_area);
     metrics_clear(&profile->metrics);
     g_ptr_array_unref(profile->rows);
     g_ptr_array_unref(profile->parts);

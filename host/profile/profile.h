@@ -101,10 +101,12 @@ struct part {
 struct profile {
     struct run *run; /* owned; it holds the findings */
 
-    char *model_path;      /* NULL without a model */
-    char *model_hash;      /* hex, over the hashes of its streams or else of the run's; or NULL */
-    GPtrArray *files_used; /* of char *, or NULL */
+    /* All runs of a model share these. Each text is interned, or belongs to the model. */
+    const char *model_path; /* NULL without a model */
+    const char *model_hash; /* hex, over the hashes of its streams or else of the run's; or NULL */
+    GPtrArray *files_used;  /* of char *, or NULL */
     struct vela_settings vela;
+
     struct system system;
 
     double npu_cycles;      /* while the NPU ran, from the cycle counter or else from NPU_ACTIVE */
@@ -119,7 +121,9 @@ struct profile {
     double isolated_cycles;
     double segment_fixed_cycles;
 
-    GPtrArray *rows;  /* of struct row *, in execution order with the remainder last */
+    /* Of struct row *, in execution order with the remainder last. Runs that measured no layer
+     * share one array, so write nothing of such a run's own into its rows. */
+    GPtrArray *rows;
     GPtrArray *parts; /* of struct part *, in execution order as far as it is known */
 };
 

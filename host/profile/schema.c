@@ -193,10 +193,10 @@ static const struct field system_fields[] = {
 
 #define OWNER struct vela_settings
 static const struct field vela_fields[] = {
-    {SAME(FIELD_TEXT, version)},      {SAME(FIELD_TEXT, system_config)},
-    {SAME(FIELD_TEXT, memory_mode)},  {FIGURE(clock_hz)},
+    {SAME(FIELD_NAME, version)},      {SAME(FIELD_NAME, system_config)},
+    {SAME(FIELD_NAME, memory_mode)},  {FIGURE(clock_hz)},
     {FIGURE(sram_bytes_per_second)},  {FIGURE(external_bytes_per_second)},
-    {SAME(FIELD_TEXT, weights_area)}, {SAME(FIELD_TEXT, feature_map_area)},
+    {SAME(FIELD_NAME, weights_area)}, {SAME(FIELD_NAME, feature_map_area)},
     {FIGURE(estimate_cycles)},        {0},
 };
 #undef OWNER
@@ -284,8 +284,8 @@ static const struct field part_fields[] = {
 
 #define OWNER struct profile
 static const struct field model_fields[] = {
-    {AT("path", FIELD_TEXT, model_path)},
-    {AT("hash", FIELD_TEXT, model_hash)},
+    {AT("path", FIELD_NAME, model_path)},
+    {AT("hash", FIELD_NAME, model_hash)},
     {SAME(FIELD_TEXTS, files_used)},
     {SAME(FIELD_OBJECT, vela), .members = vela_fields},
     {0},
