@@ -14,6 +14,7 @@ static const struct {
     [SWITCH_ZEROING_CLEARS_OVERFLOW] = {"zeroing-clears-overflow", {"no", "yes"}},
     [SWITCH_LACKS_NPU_ACTIVE] = {"npu-active", {"present", "missing"}},
     [SWITCH_UNEVEN_CLOCK] = {"npu-clock", {"steady", "uneven"}},
+    [SWITCH_CPU_CLOCK_SLEEPS] = {"cpu-clock-in-sleep", {"runs", "stops"}},
 };
 
 static const struct {

@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 
-/* What is not known of the real NPUs. Each holds the index of a value in options.c's table. */
+/* What is not known of real chips. Each holds the index of a value in options.c's table. */
 enum board_switch {
     SWITCH_QREAD,
     SWITCH_LOSES_STATE,
@@ -15,6 +15,7 @@ enum board_switch {
     SWITCH_ZEROING_CLEARS_OVERFLOW,
     SWITCH_LACKS_NPU_ACTIVE,
     SWITCH_UNEVEN_CLOCK,
+    SWITCH_CPU_CLOCK_SLEEPS,
     SWITCH_COUNT,
 };
 

@@ -39,7 +39,11 @@ void peripherals_init(struct board *board)
 
 static uint64_t cpu_clock(const struct board *board)
 {
-    return board->options->faults[FAULT_STOPPED_CPU_CLOCK] ? 0 : board->now;
+    if (board->options->faults[FAULT_STOPPED_CPU_CLOCK])
+        return 0;
+    if (board->options->switches[SWITCH_CPU_CLOCK_SLEEPS])
+        return board->now - board->peripherals.cycles_asleep;
+    return board->now;
 }
 
 static uint64_t systick_due(const struct board *board)
@@ -88,6 +92,7 @@ unsigned take_interrupt(struct board *board)
 bool sleep_until_interrupt(struct board *board)
 {
     uint64_t interrupt = next_interrupt_time(board), timeout = NEVER;
+    uint64_t fell_asleep = board->now;
 
     for (int i = 0; i < board->options->npu_count; i++)
         timeout = MIN(timeout, npu_device_timeout_time(board->npus[i]));
@@ -95,6 +100,7 @@ bool sleep_until_interrupt(struct board *board)
         set_error(&board->error, "the firmware waits for an interrupt that cannot come");
     else if (!board->interrupted)
         board->now = MAX(board->now, MIN(interrupt, timeout));
+    board->peripherals.cycles_asleep += board->now - fell_asleep;
     board->interrupted = false;
     return board->now < timeout;
 }

@@ -24,6 +24,7 @@ struct peripherals {
     uint32_t text;
     struct timer timer, systick;
     bool timer_forced;
+    uint64_t cycles_asleep;
     struct cycle_counter dwt, pmu;
     uint32_t core[CORE_PERIPHERALS_BYTES / 4]; /* as last written */
 };

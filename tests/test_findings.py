@@ -178,7 +178,8 @@ def test_layers_decide_where_the_average_cannot():
 @pytest.mark.parametrize("flags", [[], ["--npu-clock=500MHz", "--cpu-clock=250MHz"]])
 def test_time_on_the_cpu(kind, expected, advice, flags):
     counters = traffic(1000, 900_000)
-    run = explain(counters, *flags, **parts(npu_job=500_000, **{kind: 1_500_000}))
+    wait = CYCLES // 2 if flags else CYCLES
+    run = explain(counters, *flags, **parts(npu_job=wait, **{kind: 3 * wait}))
     assert verdict(run) == expected
     top, second = of_severity(run, "advice")
     assert (top["code"], second["code"]) == (advice, "move-weights")

@@ -55,7 +55,8 @@ def with_outcome(result, wanted):
 @pytest.mark.parametrize("name", ["tables-u55", "tables-u65", "tables-u85", "accumulators-u85"])
 def test_a_sound_board_passes(name, switch):
     result = self_test(PROVOKING[name]().model, switch=switch, sample_period=500)
-    assert with_outcome(result, "passed") == set(CHECKS)
+    failing = {"cpu clock"} if switch == "cpu-clock-in-sleep=stops" else set()
+    assert with_outcome(result, "passed") == set(CHECKS) - failing
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,6 @@ file(GLOB library ${root}/firmware/src/*.c)
 zephyr_include_directories(include ${root}/firmware/include)
 
 zephyr_library_named(npuprof-zephyr)
-zephyr_library_include_directories(${root}/adapters/common)
 zephyr_library_compile_definitions(NPUPROF_NPUS=${CONFIG_NPUPROF_NPUS}
     NPUPROF_SAMPLE_EVENTS="${sample_events}")
 zephyr_library_sources(

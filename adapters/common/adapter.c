@@ -8,6 +8,8 @@
 
 #include "../../format/events.h"
 
+#if NPUPROF_ENABLE
+
 #define MAX_REOPENED_REGIONS 8
 #define MAX_MODELS 8
 
@@ -361,7 +363,7 @@ static void note_everywhere(const char *text)
 
 void npuprof_adapter_flush(void)
 {
-    if (!started || !NPUPROF_ENABLE)
+    if (!started)
         return;
     FOR_EACH_NPU (npu) {
         if (npu->fault && (npu == npus || npu->driver))
@@ -374,3 +376,5 @@ void npuprof_adapter_flush(void)
     }
     regions.any_closed = false;
 }
+
+#endif

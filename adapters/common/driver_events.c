@@ -1,7 +1,7 @@
 /* The driver's event enum is renumbered between releases, so it is matched to ours by name. */
-#include "npuprof_adapter.h"
+#include "adapter.h"
 
-#if __has_include(<pmu_ethosu.h>)
+#if NPUPROF_ENABLE && __has_include(<pmu_ethosu.h>)
 #include <pmu_ethosu.h>
 
 #include "../../format/events.h"

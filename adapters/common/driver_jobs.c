@@ -5,6 +5,8 @@
 
 #include "../../format/events.h"
 
+#if NPUPROF_ENABLE
+
 unsigned npuprof_adapter_expected_product(void)
 {
 #if defined(ETHOSU85)
@@ -49,4 +51,6 @@ volatile void *npuprof_adapter_registers(const struct ethosu_driver *driver)
     (void)driver;
     return NULL;
 }
+#endif
+
 #endif

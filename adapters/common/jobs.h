@@ -2,7 +2,7 @@
 #ifndef NPUPROF_ADAPTER_JOBS_H
 #define NPUPROF_ADAPTER_JOBS_H
 
-#include "npuprof_adapter.h"
+#include "adapter.h"
 
 /* driver_jobs.c: the product that the driver was built for; a guess if it serves several. */
 unsigned npuprof_adapter_expected_product(void);

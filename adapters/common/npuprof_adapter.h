@@ -1,23 +1,9 @@
-/* What the runtime adapters share: settings, a context for each NPU, regions in all of them at
- * once, and sums for text reports. An application needs at most npuprof_settings and, if it owns
- * the driver's hooks, npuprof_adapter_job_begin and npuprof_adapter_job_end.
- *
- * Everything here is for one thread at a time. */
+/* What a program may call and change under any adapter. docs/adapters.md describes it. */
 #ifndef NPUPROF_ADAPTER_H
 #define NPUPROF_ADAPTER_H
 
 #include "npuprof.h"
 #include "npuprof_isolated.h"
-
-/* How many NPUs are measured. They share the buffer equally. */
-#ifndef NPUPROF_NPUS
-#define NPUPROF_NPUS 1
-#endif
-
-/* At 0 the adapter leaves ethosu_inference_begin and ethosu_inference_end to the application. */
-#ifndef NPUPROF_DRIVER_HOOKS
-#define NPUPROF_DRIVER_HOOKS 1
-#endif
 
 #ifdef __cplusplus
 extern "C" {
@@ -38,102 +24,14 @@ struct npuprof_settings {
 };
 extern struct npuprof_settings npuprof_settings;
 
-/* The driver's two hooks. They do nothing outside a measurement. */
+#if NPUPROF_ENABLE
+/* For a program that defines the driver's hooks itself. They do nothing outside a measurement. */
 void npuprof_adapter_job_begin(struct ethosu_driver *driver);
 void npuprof_adapter_job_end(struct ethosu_driver *driver);
-
-/* The rest is for writing adapters. */
-
-/* Completes the settings before each measurement. An operating system replaces settings.c. */
-void npuprof_settings_prepare(void);
-
-/* One job, or the sum of several. Zeroed, it is the sum of none. */
-struct npuprof_sums {
-    uint64_t npu_cycles, idle_cycles;
-    uint64_t cpu_cycles; /* between the hooks */
-    uint64_t counters[NPUPROF_MAX_COUNTERS];
-    uint16_t events[NPUPROF_MAX_COUNTERS]; /* hardware numbers; both have `event_count` */
-    uint32_t jobs;
-    uint32_t lost_jobs;  /* failed or unmeasured, and in no other figure */
-    uint8_t event_count; /* 0 if the jobs did not all count the same events in full */
-    uint8_t overflowed;  /* bit n: counters[n] is too low */
-    uint8_t product;
-    bool idle_unknown;
-    bool cpu_cycles_unknown; /* the CPU's clock may have wrapped within a job */
-};
-void npuprof_sums_add(struct npuprof_sums *sums, const struct npuprof_sums *more);
-
-/* The place in `sums` of the event with that hardware number, or -1. */
-int npuprof_sums_find(const struct npuprof_sums *sums, uint16_t event);
-
-/* Told of each job, inside the driver's hooks. Either function may be NULL. Jobs are measured only
- * while something listens. In isolated mode they all count as lost, since segments are no jobs. */
-struct npuprof_listener {
-    void (*before_job)(void *context, const void *payload, size_t payload_bytes);
-    void (*after_job)(void *context, const struct npuprof_sums *job);
-    void *context;
-    struct npuprof_listener *next;
-};
-void npuprof_adapter_listen(struct npuprof_listener *listener); /* once, however often called */
-void npuprof_adapter_forget(struct npuprof_listener *listener);
-
-/* Call before each measurement; the first call starts a run. `usual_events` holds a list for the
- * U55, U65 and U85, or is NULL for the "default" preset. It is not copied. */
-void npuprof_adapter_start(const char *const *usual_events);
-
-/* Starts a new run with the settings as they are now. Call it with no region open. */
-void npuprof_adapter_restart(void);
-
-/* The context of the n-th NPU to have run a job; NULL from NPUPROF_NPUS on. */
-struct npuprof *npuprof_adapter_context(unsigned npu);
-
-/* The program's own CPU cycles: the clock stands still from a pause to its resume, which nest, and
- * so inside the functions here. It must be read, or a job end, once in every 2^32 cycles. */
-uint64_t npuprof_adapter_now(void);
-uint64_t npuprof_adapter_pause(void);
-void npuprof_adapter_resume(void);
-bool npuprof_adapter_has_clock(void);
-
-/* A region may be marked after the fact, but never earlier than the last job or mark. */
-void npuprof_adapter_region_begin(enum npuprof_kind kind, const char *name, uint32_t index,
-                                  uint64_t time);
-void npuprof_adapter_region_end(uint64_t time);
-void npuprof_adapter_region_repeat(uint32_t count);
-void npuprof_adapter_count_copies(enum npuprof_copy direction, uint32_t calls, size_t bytes);
-
-/* Numbers the models of a program by their first payload, to keep their figures apart. */
-uint32_t npuprof_adapter_model_index(const void *payload, size_t payload_bytes);
-void npuprof_adapter_model_changed(void);
-
-/* Has the next flush print `text`, and put it in the capture. The text is not copied. */
-void npuprof_adapter_warn(const char *text);
-
-/* Prints the warnings and the capture. Call it with no region open. */
-void npuprof_adapter_flush(void);
-
-/* Prints one line of at most 319 characters. Pass 64-bit numbers through npuprof_decimal, since
- * small C libraries print neither those nor floating point. */
-#ifdef __GNUC__
-__attribute__((format(printf, 1, 2)))
+#else
+#define npuprof_adapter_job_begin(driver) ((void)sizeof(driver))
+#define npuprof_adapter_job_end(driver) ((void)sizeof(driver))
 #endif
-void npuprof_adapter_print(const char *format, ...);
-
-struct npuprof_number {
-    char text[24];
-};
-struct npuprof_number npuprof_decimal(uint64_t number);
-struct npuprof_number npuprof_quotient(uint64_t dividend, uint64_t divisor); /* two decimals */
-
-/* An event as the driver in use numbers it in enum ethosu_pmu_event_type. */
-struct npuprof_driver_event {
-    const char *name; /* without ETHOSU_PMU_ */
-    const char *unit;
-    uint16_t number; /* the hardware's */
-    uint16_t enumerator;
-};
-/* Each is NULL if the product lacks the event. */
-const struct npuprof_driver_event *npuprof_driver_event_numbered(unsigned product, uint16_t number);
-const struct npuprof_driver_event *npuprof_driver_event_for(unsigned product, int enumerator);
 
 #ifdef __cplusplus
 }

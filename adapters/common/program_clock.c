@@ -1,6 +1,8 @@
 /* The CPU's clock, widened to 64 bits and less the profiler's own time. Hashing a stream or making
  * a region takes thousands of cycles, which would otherwise be charged to an operator. */
-#include "npuprof_adapter.h"
+#include "adapter.h"
+
+#if NPUPROF_ENABLE
 
 static uint64_t cycles;
 static uint32_t last_reading;
@@ -42,3 +44,5 @@ void npuprof_adapter_resume(void)
     if (--pauses == 0)
         last_reading = read_clock();
 }
+
+#endif

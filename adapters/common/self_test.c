@@ -1,5 +1,5 @@
 /* The self-test, for a program whose context belongs to an adapter. */
-#include "npuprof_adapter.h"
+#include "adapter.h"
 
 #if NPUPROF_ENABLE
 

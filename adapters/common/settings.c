@@ -1,9 +1,16 @@
 /* The settings of a bare-metal Cortex-M program, from macros. docs/adapters.md lists them. */
-#include "npuprof_adapter.h"
+#include "adapter.h"
 
 #include <stdio.h>
 
 #include "../cortex-m/npuprof_cortex_m.h"
+
+#if !NPUPROF_ENABLE
+
+/* Linked only if the program itself sets something. */
+struct npuprof_settings npuprof_settings;
+
+#else
 
 /* NPUPROF_MODE and NPUPROF_SAMPLER are bare words, which pasting turns into these numbers. */
 #define MODE_totals 1
@@ -139,3 +146,5 @@ void npuprof_settings_prepare(void)
         port->set_timer = npuprof_systick_set_timer;
 #endif
 }
+
+#endif

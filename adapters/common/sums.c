@@ -1,4 +1,6 @@
-#include "npuprof_adapter.h"
+#include "adapter.h"
+
+#if NPUPROF_ENABLE
 
 static bool count_the_same(const struct npuprof_sums *a, const struct npuprof_sums *b)
 {
@@ -38,3 +40,5 @@ int npuprof_sums_find(const struct npuprof_sums *sums, uint16_t event)
             return i;
     return -1;
 }
+
+#endif

@@ -4,6 +4,8 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#if NPUPROF_ENABLE
+
 #define LINE_BYTES 320
 #define MAX_WARNINGS 8
 
@@ -77,3 +79,5 @@ struct npuprof_number npuprof_quotient(uint64_t dividend, uint64_t divisor)
     end[3] = '\0';
     return result;
 }
+
+#endif

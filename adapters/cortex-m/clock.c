@@ -3,6 +3,8 @@
 
 #include "system_registers.h"
 
+#if NPUPROF_ENABLE
+
 /* A counter can take a few cycles to start. */
 #define READINGS_TO_SEE_A_TICK 16
 
@@ -57,3 +59,5 @@ bool npuprof_use_cpu_clock(struct npuprof_port *port)
 
     return (may_have_pmu && npuprof_use_pmu_clock(port)) || npuprof_use_dwt_clock(port);
 }
+
+#endif

@@ -9,6 +9,8 @@
 extern "C" {
 #endif
 
+#if NPUPROF_ENABLE
+
 /* clock.c. Each starts a cycle counter, without zeroing it, and makes it port->cpu_clock. If the
  * counter does not tick, it returns false and leaves the port alone. */
 bool npuprof_use_pmu_clock(struct npuprof_port *port); /* Armv8.1-M only: it faults elsewhere */
@@ -25,6 +27,28 @@ void npuprof_systick_set_timer(void *profiler, uint32_t first, uint32_t period);
  * samples where they would sleep. Without `clock` it samples as fast as it can. */
 void npuprof_polling_set_timer(void *profiler, uint32_t first, uint32_t period);
 void npuprof_polling_set_clock(uint32_t (*clock)(void *profiler));
+
+#else
+
+/* No counter is started, no handler is taken, and the driver keeps its semaphores, which sleep. */
+static inline bool npuprof_use_cpu_clock(struct npuprof_port *port)
+{
+    (void)port;
+    return false;
+}
+#define npuprof_use_pmu_clock npuprof_use_cpu_clock
+#define npuprof_use_dwt_clock npuprof_use_cpu_clock
+
+static inline void npuprof_polling_set_timer(void *profiler, uint32_t first, uint32_t period)
+{
+    (void)profiler;
+    (void)first;
+    (void)period;
+}
+#define npuprof_systick_set_timer npuprof_polling_set_timer
+#define npuprof_polling_set_clock(clock) ((void)(clock))
+
+#endif
 
 #ifdef __cplusplus
 }

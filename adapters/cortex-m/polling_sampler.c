@@ -2,6 +2,8 @@
  * program that has semaphores of its own fails to link with this file, and needs a timer. */
 #include "npuprof_cortex_m.h"
 
+#if NPUPROF_ENABLE
+
 /* The driver makes one for itself and one for each NPU. */
 #define MAX_SEMAPHORES 9
 
@@ -95,3 +97,5 @@ int ethosu_semaphore_give(void *handle)
     ((struct semaphore *)handle)->given++;
     return 0;
 }
+
+#endif

@@ -4,6 +4,8 @@
 
 #include "system_registers.h"
 
+#if NPUPROF_ENABLE
+
 /* Added to every first delay, so that the period is in place before the delay runs out. */
 #define SET_UP_CYCLES 64u
 
@@ -40,3 +42,5 @@ void SysTick_Handler(void)
     if (profiler)
         npuprof_sample(profiler);
 }
+
+#endif

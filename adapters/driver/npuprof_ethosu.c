@@ -1,5 +1,7 @@
 #include "npuprof_ethosu.h"
 
+#include "driver_hooks.h"
+
 #if NPUPROF_ENABLE
 
 static struct attachment {
@@ -45,22 +47,22 @@ struct npuprof *npuprof_ethosu_attached(const struct ethosu_driver *driver)
     return attachment ? attachment->profiler : NULL;
 }
 
-void ethosu_inference_begin(struct ethosu_driver *drv, void *user_arg)
+static void begin_job(const struct ethosu_driver *driver)
 {
-    const struct attachment *attachment = attachment_of(drv);
+    const struct attachment *attachment = attachment_of(driver);
 
-    (void)user_arg;
     if (attachment)
-        npuprof_ethosu_begin(attachment->profiler, drv);
+        npuprof_ethosu_begin(attachment->profiler, driver);
 }
 
-void ethosu_inference_end(struct ethosu_driver *drv, void *user_arg)
+static void end_job(const struct ethosu_driver *driver)
 {
-    const struct attachment *attachment = attachment_of(drv);
+    const struct attachment *attachment = attachment_of(driver);
 
-    (void)user_arg;
     if (attachment)
-        npuprof_ethosu_end(attachment->profiler, drv);
+        npuprof_ethosu_end(attachment->profiler, driver);
 }
+
+NPUPROF_DEFINE_DRIVER_HOOKS(begin_job, end_job)
 
 #endif

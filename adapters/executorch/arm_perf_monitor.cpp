@@ -5,6 +5,8 @@
 // when the job begins, dated back to when they began.
 #include <cstddef>
 
+#include "npuprof.h"
+
 void StartMeasurements();
 void ConsumeMeasurements();
 void StopMeasurements(int inferences);
@@ -15,8 +17,9 @@ void StopMeasurements(int inferences)
     StopMeasurements(static_cast<size_t>(inferences > 0 ? inferences : 0));
 }
 
-#ifndef ETHOSU
+#if !defined(ETHOSU) || !NPUPROF_ENABLE
 
+// The back end has empty, weak definitions of its own hooks.
 void StartMeasurements() {}
 void ConsumeMeasurements() {}
 void StopMeasurements(size_t /* inferences */) {}
@@ -25,9 +28,9 @@ void StopMeasurements(size_t /* inferences */) {}
 
 #include <cstring>
 
-#include <ethosu_driver.h>
 #include <executorch/runtime/platform/log.h>
 
+#include "../driver/driver_hooks.h"
 #include "monitor.hpp"
 
 #define SPELL_OUT(...) #__VA_ARGS__
@@ -304,8 +307,6 @@ void StopMeasurements(size_t inferences)
         return;
     }
     finish(inferences);
-    if (!NPUPROF_ENABLE)
-        return;
     warn_of_silent_hooks();
     if (npuprof_settings.text_report && !npuprof_settings.isolation)
         print_text_report(measurement);
@@ -377,15 +378,7 @@ void EthosUBackend_npu_end()
 
 #elif NPUPROF_DRIVER_HOOKS
 
-void ethosu_inference_begin(ethosu_driver *drv, void * /* user_arg */)
-{
-    npuprof_adapter_job_begin(drv);
-}
-
-void ethosu_inference_end(ethosu_driver *drv, void * /* user_arg */)
-{
-    npuprof_adapter_job_end(drv);
-}
+NPUPROF_DEFINE_DRIVER_HOOKS(npuprof_adapter_job_begin, npuprof_adapter_job_end)
 
 #endif
 }

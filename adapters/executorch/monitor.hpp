@@ -2,7 +2,7 @@
 #ifndef NPUPROF_EXECUTORCH_MONITOR_HPP
 #define NPUPROF_EXECUTORCH_MONITOR_HPP
 
-#include "../common/npuprof_adapter.h"
+#include "../common/adapter.h"
 
 #ifndef ET_ARM_ETHOSU_MAX_PROFILED_DELEGATES
 #define ET_ARM_ETHOSU_MAX_PROFILED_DELEGATES 16

@@ -1,6 +1,8 @@
 // The report that ExecuTorch's own monitor prints, line for line. A line whose figure was not
 // measured is left out.
-#ifdef ETHOSU
+#include "npuprof.h"
+
+#if defined(ETHOSU) && NPUPROF_ENABLE
 #include <cstdarg>
 #include <cstdio>
 

@@ -9,10 +9,14 @@ void __wrap_arm_ethos_io_memcpy(void *to, const void *from, size_t bytes);
 
 void __wrap_arm_ethos_io_memcpy(void *to, const void *from, size_t bytes)
 {
+#if NPUPROF_ENABLE
     uint64_t began = npuprof_adapter_now();
 
     __real_arm_ethos_io_memcpy(to, from, bytes);
     npuprof_executorch::count_timed_copy(bytes, began, npuprof_adapter_now());
+#else
+    __real_arm_ethos_io_memcpy(to, from, bytes);
+#endif
 }
 }
 #endif

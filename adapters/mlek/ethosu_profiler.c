@@ -5,7 +5,6 @@
  * two readings, that stretch is an inference. */
 #include <ethosu_profiler.h>
 
-#include <ethosu_driver.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -17,7 +16,8 @@
 #endif
 
 #include "../../format/events.h"
-#include "../common/npuprof_adapter.h"
+#include "../common/adapter.h"
+#include "../driver/driver_hooks.h"
 
 #define SLOTS (sizeof((ethosu_pmu_counters *)0)->npu_evt_counters / sizeof(npu_evt_counter))
 #define NAME_BYTES 48
@@ -32,6 +32,40 @@ void platform_ethosu_inference_end(void) __attribute__((weak));
 
 /* Older headers lack it. */
 void ethosu_pmu_final(void); /* NOLINT(readability-redundant-declaration) */
+
+static void blank_counters(ethosu_pmu_counters *counters)
+{
+    memset(counters, 0, sizeof *counters);
+    counters->num_total_counters = ETHOSU_PROFILER_NUM_COUNTERS;
+    for (size_t i = 0; i < SLOTS; i++) {
+        npu_evt_counter *slot = &counters->npu_evt_counters[i];
+
+        slot->event_type = ETHOSU_PMU_NO_EVENT;
+        slot->event_mask = 1u << i;
+        slot->name = NOT_MEASURED;
+        slot->unit = "";
+    }
+    for (size_t i = 0; i < ETHOSU_DERIVED_NCOUNTERS; i++) {
+        counters->npu_derived_counters[i].name = NOT_MEASURED;
+        counters->npu_derived_counters[i].unit = "";
+    }
+}
+
+#if !NPUPROF_ENABLE
+
+void ethosu_pmu_init(void) {}
+void ethosu_pmu_reset_counters(void) {}
+void ethosu_pmu_final(void) {}
+
+ethosu_pmu_counters ethosu_get_pmu_counters(void)
+{
+    ethosu_pmu_counters counters;
+
+    blank_counters(&counters);
+    return counters;
+}
+
+#else
 
 /* NPU ACTIVE is the cycle counter less idle, so it takes no counter and works on every NPU. */
 #define AXI_EVENTS "AXI0_RD_DATA_BEAT_RECEIVED,AXI0_WR_DATA_BEAT_WRITTEN,AXI1_RD_DATA_BEAT_RECEIVED"
@@ -180,24 +214,6 @@ static void fill_counters(ethosu_pmu_counters *counters, const struct npuprof_su
     }
 }
 
-static void blank_counters(ethosu_pmu_counters *counters)
-{
-    memset(counters, 0, sizeof *counters);
-    counters->num_total_counters = ETHOSU_PROFILER_NUM_COUNTERS;
-    for (size_t i = 0; i < SLOTS; i++) {
-        npu_evt_counter *slot = &counters->npu_evt_counters[i];
-
-        slot->event_type = ETHOSU_PMU_NO_EVENT;
-        slot->event_mask = 1u << i;
-        slot->name = NOT_MEASURED;
-        slot->unit = "";
-    }
-    for (size_t i = 0; i < ETHOSU_DERIVED_NCOUNTERS; i++) {
-        counters->npu_derived_counters[i].name = NOT_MEASURED;
-        counters->npu_derived_counters[i].unit = "";
-    }
-}
-
 static void warn_of_missing_jobs(void)
 {
     if (npuprof_settings.isolation) {
@@ -237,23 +253,25 @@ ethosu_pmu_counters ethosu_get_pmu_counters(void)
     return counters;
 }
 
+#endif
+
 #if NPUPROF_DRIVER_HOOKS
-/* In the file that the kit calls, so that an archive cannot leave them out. */
-void ethosu_inference_begin(struct ethosu_driver *drv, void *user_arg)
+/* The kit needs its own calls here even with profiling off. */
+static void begin_job(struct ethosu_driver *driver)
 {
-    (void)user_arg;
     if (ethosu_clear_cache_states)
         ethosu_clear_cache_states();
     if (platform_ethosu_inference_begin)
         platform_ethosu_inference_begin();
-    npuprof_adapter_job_begin(drv);
+    npuprof_adapter_job_begin(driver);
 }
 
-void ethosu_inference_end(struct ethosu_driver *drv, void *user_arg)
+static void end_job(struct ethosu_driver *driver)
 {
-    (void)user_arg;
-    npuprof_adapter_job_end(drv);
+    npuprof_adapter_job_end(driver);
     if (platform_ethosu_inference_end)
         platform_ethosu_inference_end();
 }
+
+NPUPROF_DEFINE_DRIVER_HOOKS(begin_job, end_job)
 #endif

@@ -5,6 +5,9 @@
 #include <new>
 
 #include "../../format/events.h"
+#include "../common/adapter.h"
+
+#if NPUPROF_ENABLE
 
 namespace tflite
 {
@@ -162,3 +165,5 @@ uint32_t EthosUProfiler::GetEthosuPMUCounter(int counter) const
 }
 
 } // namespace tflite
+
+#endif

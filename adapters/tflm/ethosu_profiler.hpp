@@ -11,6 +11,8 @@
 namespace tflite
 {
 
+#if NPUPROF_ENABLE
+
 class EthosUProfiler : public NpuProfiler
 {
 public:
@@ -61,6 +63,32 @@ private:
     uint64_t total_ticks_ = 0;
     uint64_t totals_[kCounters] = {};
 };
+
+#else
+
+class EthosUProfiler : public NpuProfiler
+{
+public:
+    template <typename... Choices> EthosUProfiler(Choices... /* events, and max_events */) {}
+
+    uint64_t GetTotalTicks() const
+    {
+        return 0;
+    }
+    void Log() const {}
+    uint32_t GetEthosuPMUCounter(int /* counter */) const
+    {
+        return 0;
+    }
+    uint64_t GetEthosuPMUTotal(int /* counter */) const
+    {
+        return 0;
+    }
+
+    TF_LITE_REMOVE_VIRTUAL_DELETE
+};
+
+#endif
 
 } // namespace tflite
 

@@ -2,7 +2,10 @@
 
 #include <cstring>
 
-#include <ethosu_driver.h>
+#include "../common/adapter.h"
+#include "../driver/driver_hooks.h"
+
+#if NPUPROF_ENABLE
 
 namespace tflite
 {
@@ -144,14 +147,9 @@ void NpuProfiler::Flush()
 } // namespace tflite
 
 #if NPUPROF_DRIVER_HOOKS
-// In the file that the application calls, so that an archive cannot leave them out.
-extern "C" void ethosu_inference_begin(ethosu_driver *drv, void * /* user_arg */)
-{
-    npuprof_adapter_job_begin(drv);
+extern "C" {
+NPUPROF_DEFINE_DRIVER_HOOKS(npuprof_adapter_job_begin, npuprof_adapter_job_end)
 }
+#endif
 
-extern "C" void ethosu_inference_end(ethosu_driver *drv, void * /* user_arg */)
-{
-    npuprof_adapter_job_end(drv);
-}
 #endif

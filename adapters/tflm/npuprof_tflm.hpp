@@ -12,10 +12,13 @@
 #include "tensorflow/lite/micro/compatibility.h"
 #include "tensorflow/lite/micro/micro_profiler_interface.h"
 
+#include "../common/job_sums.h"
 #include "../common/npuprof_adapter.h"
 
 namespace tflite
 {
+
+#if NPUPROF_ENABLE
 
 class NpuProfiler : public MicroProfilerInterface
 {
@@ -81,6 +84,31 @@ private:
     uint32_t operators_ = 0; // so far in this inference
     bool in_inference_ = false;
 };
+
+#else
+
+class NpuProfiler : public MicroProfilerInterface
+{
+public:
+    explicit NpuProfiler(const char * /* name */ = nullptr) {}
+
+    uint32_t BeginEvent(const char * /* tag */) override
+    {
+        return 0;
+    }
+    void EndEvent(uint32_t /* handle */) override {}
+    void BeginInference() {}
+    void EndInference() {}
+    template <typename Interpreter> auto Invoke(Interpreter &interpreter)
+    {
+        return interpreter.Invoke();
+    }
+    static void Flush() {}
+
+    TF_LITE_REMOVE_VIRTUAL_DELETE
+};
+
+#endif
 
 } // namespace tflite
 

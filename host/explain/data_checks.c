@@ -11,11 +11,6 @@
 /* For commands, tables and whole bursts, which outweigh a tiny network's tensors. */
 #define TRAFFIC_ALLOWANCE 65536
 
-/* No board clocks its NPU this many times faster than its CPU. */
-#define MAX_CLOCK_RATIO 16
-/* A wait this much shorter than the job that it waited for was not timed. */
-#define MIN_WAIT_SHARE 0.8
-
 static void check_zeros(struct study *study)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
@@ -76,43 +71,6 @@ static void check_idle(struct study *study)
                      "Idle is %s of the cycles. That is time with the NPU stopped, not stalled: "
                      "the counters also ran while the CPU worked. Rates are of the active cycles.",
                      percent_text(share).text);
-}
-
-static enum cpu_time judge_cpu_time(const struct study *study)
-{
-    const struct profile *profile = study->profile;
-    const struct system *system = &profile->system;
-    double wait = known_or(run_mean(profile->run, profile->run->cpu_wait_cycles),
-                           known_or(study_part_cycles(study, PART_NPU_JOB), profile->cpu_cycles));
-    double cpu_cycles_per_npu_cycle = ratio(wait, study->activity.cycles);
-    double wait_share =
-        cpu_cycles_per_npu_cycle * ratio(system->npu_hz.value, system->cpu_hz.value);
-
-    if (!known(wait))
-        return CPU_TIME_ABSENT;
-    /* Only our own capture can show that a simulator keeps the two clocks in step. */
-    if (profile->run->origin == ORIGIN_SIMULATOR)
-        return wait_share >= MIN_WAIT_SHARE && g_strcmp0(profile->run->dialect, "capture") == 0
-                   ? CPU_TIME_CREDIBLE
-                   : CPU_TIME_SIMULATED;
-    if (known(wait_share) ? wait_share < MIN_WAIT_SHARE
-                          : cpu_cycles_per_npu_cycle < 1.0 / MAX_CLOCK_RATIO)
-        return CPU_TIME_STOPPED;
-    return CPU_TIME_CREDIBLE;
-}
-
-static void check_cpu_time(struct study *study)
-{
-    study->cpu_time = judge_cpu_time(study);
-    if (study->cpu_time == CPU_TIME_SIMULATED)
-        findings_add(study->findings, FINDING_CPU_TIME_UNRELIABLE,
-                     "This simulator's CPU cycles are not time, so CPU shares and milliseconds are "
-                     "left out. Compare NPU cycles only.");
-    else if (study->cpu_time == CPU_TIME_STOPPED)
-        findings_add(study->findings, FINDING_CPU_TIME_UNRELIABLE,
-                     "The CPU counted too few cycles to have timed the NPU's jobs, so CPU shares "
-                     "and milliseconds are left out. This is a simulator, the counter stops while "
-                     "the CPU sleeps, or a stated clock is wrong.");
 }
 
 static void check_samples(struct study *study)
@@ -207,7 +165,7 @@ void study_check_data(struct study *study)
     check_zeros(study);
     check_ranges(study);
     check_idle(study);
-    check_cpu_time(study);
+    study_check_cpu_time(study);
     check_samples(study);
     check_ports(study);
 }

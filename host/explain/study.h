@@ -52,6 +52,7 @@ struct study {
 
 void study_settle_system(struct study *study);
 void study_check_data(struct study *study);
+void study_check_cpu_time(struct study *study);
 void study_measure(struct study *study);
 void study_judge(struct study *study);
 void study_advise_on_weights(struct study *study);

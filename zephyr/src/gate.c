@@ -7,9 +7,8 @@
 
 #include <errno.h>
 
-#include <ethosu_driver.h>
-
 #include "../../adapters/common/jobs.h"
+#include "../../adapters/driver/driver_hooks.h"
 
 #define INFERENCE_PATIENCE_MS 1000
 #define JOB_PATIENCE_MS 10000
@@ -102,17 +101,7 @@ void npuprof_zephyr_job_end(struct ethosu_driver *driver)
 
 #ifdef CONFIG_NPUPROF_DRIVER_HOOKS
 /* Zephyr links its libraries whole, so these win over the driver's weak ones. */
-void ethosu_inference_begin(struct ethosu_driver *drv, void *user_arg)
-{
-    (void)user_arg;
-    npuprof_zephyr_job_begin(drv);
-}
-
-void ethosu_inference_end(struct ethosu_driver *drv, void *user_arg)
-{
-    (void)user_arg;
-    npuprof_zephyr_job_end(drv);
-}
+NPUPROF_DEFINE_DRIVER_HOOKS(npuprof_zephyr_job_begin, npuprof_zephyr_job_end)
 #endif
 
 /* A driver that was released in the middle of a job calls no end hook. */

@@ -4,7 +4,7 @@
 
 #include <zephyr/kernel.h>
 
-#include "npuprof_adapter.h"
+#include "../../adapters/common/adapter.h"
 #include "npuprof_zephyr.h"
 
 #define EVENT_LIST_BYTES 256

@@ -1,4 +1,5 @@
 #include "output/text/sections.h"
+#include "profile/quantity.h"
 
 /* Writes the clauses gathered so far, if any, and empties the list. */
 static void put_item(const struct output *output, const char *tag, GString *clauses)
@@ -46,9 +47,9 @@ static void put_times(const struct output *output, const struct profile *profile
     add_count(clauses, profile->cpu_cycles, "cycles in all");
     if (known(profile->inference_milliseconds))
         add_milliseconds(clauses, profile->inference_milliseconds, "");
-    else
+    else if (cpu_time_is_meaningful(run))
         add_milliseconds(clauses, run_mean(run, run->milliseconds), " as logged");
-    if (!profile->parts->len) {
+    if (!profile->parts->len && cpu_time_is_meaningful(run)) {
         add_count(clauses, run_mean(run, run->cpu_operator_cycles), "cycles in operators");
         add_count(clauses, run_mean(run, run->cpu_wait_cycles), "cycles during NPU jobs");
     }

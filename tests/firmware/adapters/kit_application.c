@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "adapter.h"
 #include "board_settings.h"
 #include "ethosu_profiler.h"
 
@@ -52,7 +53,7 @@ static void read_figures(struct figure *figure)
 
 static void print_figure(const struct figure *figure, uint64_t value)
 {
-    printf("INFO - %s: %s %s\n", figure->name, npuprof_decimal(value).text, figure->unit);
+    printf("INFO - %s: %s %s\n", figure->name, decimal(value).text, figure->unit);
 }
 
 static void profile(const struct board_model *model, uint32_t inferences)
@@ -86,8 +87,10 @@ int main(void)
     struct figure figures[FIGURES];
 
     take_board_settings();
+#if NPUPROF_ENABLE
     if (board_option("early-start", 0))
         npuprof_adapter_start(NULL);
+#endif
     if (board_option("warm-up", 0))
         board_run_model(settings->models);
     ethosu_pmu_init();

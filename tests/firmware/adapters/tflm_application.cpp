@@ -53,10 +53,10 @@ void run_as_core_software(const board_model &model)
     run(model, profiler);
     board_print("done\n");
     profiler.Log();
-    printf("ticks %s\n", npuprof_decimal(profiler.GetTotalTicks()).text);
+    printf("ticks %s\n", decimal(profiler.GetTotalTicks()).text);
     for (int i = -1; i <= 4; i++)
-        printf("counter %d: %s %s\n", i, npuprof_decimal(profiler.GetEthosuPMUCounter(i)).text,
-               npuprof_decimal(profiler.GetEthosuPMUTotal(i)).text);
+        printf("counter %d: %s %s\n", i, decimal(profiler.GetEthosuPMUCounter(i)).text,
+               decimal(profiler.GetEthosuPMUTotal(i)).text);
 }
 
 } // namespace
