@@ -4,7 +4,7 @@ import random
 
 import pytest
 from reports import by_name, layer, one_run
-from support import codes
+from support import CORPUS, codes, needs_corpus
 
 
 def pairs(workspace, before, after):
@@ -130,3 +130,65 @@ def test_random_edits_are_recovered_and_the_changes_add_up(workspace, seed):
         name: (old.get(name), new.get(name)) for name in old | new
     }
     assert sum(item["delta"] for item in changes.values()) == sum(new.values()) - sum(old.values())
+
+
+def exported(modules, with_paths=True):
+    """As ExecuTorch names and numbers convolutions, from (module path, MACs): all of one shape."""
+    layers = []
+    for number, (path, macs) in enumerate(modules):
+        name = f"aten_convolution_default_{number}".removesuffix("_0")
+        ops = [len(modules) + 5 * number, len(modules) + 5 * number + 4]
+        row = layer(name, macs, ops, (8, 8, 16))
+        row["work"]["macs"] = macs
+        layers.append(row | ({"module_path": path, "short_name": path} if with_paths else {}))
+    return one_run(1, layers, str(modules))
+
+
+@pytest.mark.parametrize("naming", ["named", "sequential", "no debug information"])
+@pytest.mark.parametrize("seed", range(8))
+def test_pytorch_layers_are_never_paired_by_their_numbers(workspace, naming, seed):
+    generator = random.Random(seed)
+    sizes = generator.sample(range(1000, 99999), 24)
+    old = sizes[:20]
+    new = list(old)
+    if seed % 2:
+        for size in sizes[20:]:
+            new.insert(generator.randrange(len(new) + 1), size)
+    else:
+        generator.shuffle(new)
+
+    def run(network):
+        paths = [f"net.{i}" if naming == "sequential" else f"m{m}" for i, m in enumerate(network)]
+        return exported(list(zip(paths, network, strict=True)), naming != "no debug information")
+
+    for before, after in ((old, new), (new, old)):
+        changes = workspace.comparison(run(before), run(after))["layers"]
+        assert {(change["before"], change["after"]) for change in changes} == {
+            (size if size in before else None, size if size in after else None) for size in new
+        }
+
+
+def test_a_pytorch_module_is_followed_through_a_change_and_out_of_a_chain(workspace):
+    before, after = exported([("a", 10), ("b", 20)]), exported([("new", 20), ("a", 15), ("b", 20)])
+    chain = before["layers"][1]
+    chain |= {"name": f"{chain['name']} + aten_add_tensor", "short_name": "b + block/add"}
+    chain["type"] = "CONV_2D+ADD"
+    added = {"module_path": "block", "short_name": "block/add"}
+    after["layers"].append(layer("aten_add_tensor", 7, 40, (8, 8, 16), "ADD", **added))
+    changes = workspace.comparison(before, after)["layers"]
+    assert {(change["title"], change["before"], change["after"]) for change in changes} == {
+        ("new", None, 20),
+        ("a", 10, 15),
+        ("b + block/add", 20, 27),
+    }
+
+
+@needs_corpus
+def test_a_real_export_with_a_convolution_inserted(workspace):
+    sides = {side: CORPUS.parent / "cases" / "pytorch" / side for side in ("before", "after")}
+    models = [f"--{side}-model={folder}/model.pte" for side, folder in sides.items()]
+    logs = [folder / "console.log" for folder in sides.values()]
+    changes = workspace.comparison(*logs, *models)["layers"]
+    outcomes = {change["title"]: change["outcome"] for change in changes}
+    assert (outcomes.pop("adapter"), outcomes["big"]) == ("added", "same")
+    assert set(outcomes.values()) <= {"same", "noise"}

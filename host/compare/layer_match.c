@@ -19,6 +19,7 @@ struct matcher {
     struct node *nodes; /* BEFORE's rows, then AFTER's */
     guint start[SIDE_COUNT + 1];
     bool same_model;
+    bool from_pytorch; /* the models differ, and name their layers after numbered nodes */
 };
 
 /* What rows must share to be paired in a pass; NULL leaves the row out of it. */
@@ -54,31 +55,53 @@ static bool is_matched(const struct node *node)
     return node->partner != NO_NODE;
 }
 
-/* A row that no database names is called after its place in the stream, which any edit moves. */
-static bool has_lasting_name(const struct matcher *matcher, const struct row *row)
-{
-    return matcher->same_model || (row->kind != ROW_OPERATION && row->kind != ROW_COPY);
-}
-
 static const char *type_of(const struct row *row)
 {
     return row->type ? row->type : "";
 }
 
+static bool is_chain(const struct row *row)
+{
+    return strstr(row->name, CHAIN_SEPARATOR) != NULL;
+}
+
+static bool is_from_pytorch(const struct row *row)
+{
+    const char *slash = g_str_has_prefix(row->name, "partition") ? strchr(row->name, '/') : NULL;
+    const char *node = slash ? slash + 1 : row->name;
+
+    return row->module_path || g_str_has_prefix(node, "aten_") || g_str_has_prefix(node, "tosa_");
+}
+
+/* Any edit moves a place in the stream ("conv @96"), an operator's index ("ADD #4") and the serial
+ * number of a PyTorch node ("aten_add_tensor_2"). */
+static bool has_lasting_name(const struct matcher *matcher, const struct row *row)
+{
+    if (matcher->same_model)
+        return true;
+    if (row->kind == ROW_LAYER)
+        return !matcher->from_pytorch && !strstr(row->name, " #");
+    return row->kind != ROW_OPERATION && row->kind != ROW_COPY;
+}
+
 static char *key_name(const struct matcher *matcher, const struct node *node)
 {
-    return has_lasting_name(matcher, node->row) ? g_strdup(node->row->name) : NULL;
+    const struct row *row = node->row;
+
+    if (has_lasting_name(matcher, row))
+        return g_strdup(row->name);
+    return row->module_path ? g_strdup_printf("%s\n%s", row->module_path, type_of(row)) : NULL;
 }
 
 static char *key_name_and_shape(const struct matcher *matcher, const struct node *node)
 {
-    const struct row *row = node->row;
-    const unsigned *shape = row->work.shape;
+    g_autofree char *name = key_name(matcher, node);
+    const unsigned *shape = node->row->work.shape;
 
-    if (!has_lasting_name(matcher, row))
+    if (!name)
         return NULL;
-    return g_strdup_printf("%ux%ux%u %s\n%s", shape[0], shape[1], shape[2], type_of(row),
-                           row->name);
+    return g_strdup_printf("%ux%ux%u %s\n%s", shape[0], shape[1], shape[2], type_of(node->row),
+                           name);
 }
 
 /* Leaves the type out, since each framework has its own words for it. */
@@ -90,6 +113,29 @@ static char *key_work(G_GNUC_UNUSED const struct matcher *matcher, const struct 
         return NULL;
     return g_strdup_printf("%ux%ux%u %.0f", work->shape[0], work->shape[1], work->shape[2],
                            known_or(work->macs, 0));
+}
+
+static char *key_module_and_work(const struct matcher *matcher, const struct node *node)
+{
+    g_autofree char *name = key_name(matcher, node), *work = key_work(matcher, node);
+
+    return name && work ? g_strdup_printf("%s %s", work, name) : NULL;
+}
+
+/* An edit also renumbers the members of a Sequential, as from "features.3" to "features.4". */
+static char *key_container_and_work(const struct matcher *matcher, const struct node *node)
+{
+    const struct row *row = node->row;
+    g_autofree char *work = key_work(matcher, node);
+
+    if (!work || !row->module_path)
+        return NULL;
+    g_auto(GStrv) modules = g_strsplit(row->module_path, ".", -1);
+    GString *key = g_string_new(work);
+
+    for (char **module = modules; *module; module++)
+        g_string_append_printf(key, " %s", g_ascii_isdigit(**module) ? "" : *module);
+    return g_string_free(g_string_append(key, type_of(row)), FALSE);
 }
 
 static char *key_place_and_name(const struct matcher *matcher, const struct node *node)
@@ -224,6 +270,14 @@ static guint only_row(const struct layer_match *bucket, enum side side)
                                                   : NO_NODE;
 }
 
+/* Of a PyTorch chain, only the short name has every member's module. */
+static char **member_names(const struct matcher *matcher, const struct row *row)
+{
+    if (has_lasting_name(matcher, row))
+        return row_member_names(row);
+    return g_strsplit(row->module_path ? row->short_name : "", CHAIN_SEPARATOR, -1);
+}
+
 /* Joins a chain to the rows that hold its layers on the other side. */
 static void join_chains(struct matcher *matcher)
 {
@@ -236,14 +290,20 @@ static void join_chains(struct matcher *matcher)
 
         if (is_matched(node) || node->row->kind != ROW_LAYER)
             continue;
-        g_auto(GStrv) names = row_member_names(node->row);
+        g_auto(GStrv) names = member_names(matcher, node->row);
         for (char **name = names; *name; name++)
             buckets_add(buckets, g_strdup(*name), node->side, i);
     }
     g_hash_table_iter_init(&iterator, buckets);
-    while (g_hash_table_iter_next(&iterator, NULL, &bucket))
-        if (only_row(bucket, BEFORE) != NO_NODE && only_row(bucket, AFTER) != NO_NODE)
-            join(matcher, only_row(bucket, BEFORE), only_row(bucket, AFTER), MATCHED_BY_NAME);
+    while (g_hash_table_iter_next(&iterator, NULL, &bucket)) {
+        guint before = only_row(bucket, BEFORE), after = only_row(bucket, AFTER);
+
+        /* Between two PyTorch chains, the name in common might be a numbered node's. */
+        if (before != NO_NODE && after != NO_NODE &&
+            (!matcher->from_pytorch ||
+             is_chain(matcher->nodes[before].row) != is_chain(matcher->nodes[after].row)))
+            join(matcher, before, after, MATCHED_BY_NAME);
+    }
 }
 
 /* How far an edit moved a matched row's operator numbers on the other side, or UNKNOWN. */
@@ -338,6 +398,21 @@ static void join_source_ops(struct matcher *matcher)
     g_free(shifts);
 }
 
+/* Whether both sides hold the same operator numbers, as two compilations of one export do. */
+static bool have_same_operators(const struct matcher *matcher)
+{
+    g_autoptr(GHashTable) buckets = index_operators(matcher);
+    GHashTableIter iterator;
+    void *bucket;
+
+    g_hash_table_iter_init(&iterator, buckets);
+    while (g_hash_table_iter_next(&iterator, NULL, &bucket))
+        if (!((struct layer_match *)bucket)->rows[BEFORE]->len !=
+            !((struct layer_match *)bucket)->rows[AFTER]->len)
+            return false;
+    return true;
+}
+
 static bool any_layer_matched(const struct matcher *matcher)
 {
     for (guint i = 0; i < matcher->start[AFTER]; i++)
@@ -384,14 +459,25 @@ GPtrArray *layers_match(const struct profile *before, const struct profile *afte
             .parent = i,
             .partner = NO_NODE,
         };
+    for (guint i = 0; i < count && !matcher.same_model; i++)
+        matcher.from_pytorch |= is_from_pytorch(nodes[i].row);
+    if (matcher.from_pytorch) {
+        pair_by(&matcher, key_module_and_work, EQUAL_COUNTS, MATCHED_BY_NAME);
+        pair_by(&matcher, key_container_and_work, EQUAL_COUNTS, MATCHED_BY_SHAPE);
+    }
     pair_by(&matcher, key_name_and_shape, EQUAL_COUNTS, MATCHED_BY_NAME);
     pair_by(&matcher, key_name, EQUAL_COUNTS, MATCHED_BY_NAME);
     join_chains(&matcher);
     pair_by(&matcher, key_place_and_name, ANY_COUNTS, MATCHED_BY_NAME);
-    /* With no name in common, the two sides' operator numbers have nothing in common either. */
-    if (any_layer_matched(&matcher))
+    bool names_in_common = any_layer_matched(&matcher);
+
+    if (!names_in_common && matcher.from_pytorch)
+        pair_by(&matcher, key_work_and_type, EQUAL_COUNTS, MATCHED_BY_SHAPE);
+    /* Operator numbers mean nothing between unrelated models. Those of TOSA count constants too, so
+     * an edit moves each by another amount. */
+    if (matcher.from_pytorch ? have_same_operators(&matcher) : names_in_common)
         join_source_ops(&matcher);
-    else
+    if (!names_in_common)
         pair_by(&matcher, key_work, EQUAL_COUNTS, MATCHED_BY_SHAPE);
     pair_by(&matcher, key_place_and_work, ANY_COUNTS, MATCHED_BY_SHAPE);
     pair_by(&matcher, key_work_and_type, ONE_EACH_WITH_SUFFIX, MATCHED_BY_SHAPE);
