@@ -1,22 +1,11 @@
 /* Pools each side's repeats, and sets like against like: totals, counters, parts and layers. */
-#include "compare/comparison.h"
+#include "compare/spread.h"
 #include "profile/quantity.h"
 
 static struct reading pooled(const struct comparison *comparison, enum side side,
                              const struct pool *pool)
 {
     return pool_reading(pool, comparison->sides[side]->profiles->len);
-}
-
-static struct reading read_total(const struct profile *profile, enum metric metric)
-{
-    double value = quantity_of_run(profile, metric);
-
-    if (metric == METRIC_NPU_CYCLES || metric == METRIC_NPU_MS)
-        return reading_of_npu_time(profile->run, value);
-    if (metric == METRIC_CPU_CYCLES || metric == METRIC_CPU_MS)
-        return reading_of_cpu_time(profile->run, value);
-    return reading_of(value);
 }
 
 static void compare_total(struct comparison *comparison, enum metric metric)
@@ -31,7 +20,7 @@ static void compare_total(struct comparison *comparison, enum metric metric)
         for (guint i = 0; i < profiles->len; i++) {
             const struct profile *profile = profiles->pdata[i];
 
-            pool_add(&pool, profile->run, read_total(profile, metric));
+            pool_add(&pool, profile->run, reading_of_total(profile, metric));
         }
         sides[side] = pooled(comparison, side, &pool);
     }

@@ -1,6 +1,9 @@
 /* Says what changed between two sides, and how far that can be trusted. */
-#include "compare/comparison.h"
+#include "compare/spread.h"
 #include "profile/quantity.h"
+
+/* Runs that differ by less are worth no remark, though the gate still tells them apart. */
+#define NOTABLE_SPREAD 1.05
 
 static void add_as_damage(struct comparison *comparison, const char *side,
                           const struct finding *cause)
@@ -12,25 +15,29 @@ static void add_as_damage(struct comparison *comparison, const char *side,
     finding->severity = SEVERITY_DAMAGE;
 }
 
+static const struct finding *find_in_runs(const struct workload *workload,
+                                          const struct finding *(*find)(const struct run *))
+{
+    const struct finding *found = NULL;
+
+    for (guint i = 0; !found && i < workload->profiles->len; i++)
+        found = find(((struct profile *)workload->profiles->pdata[i])->run);
+    return found;
+}
+
 static void report_damage(struct comparison *comparison, enum side side)
 {
-    const GPtrArray *profiles = comparison->sides[side]->profiles;
+    const struct finding *damage = find_in_runs(comparison->sides[side], first_damage);
 
-    for (guint i = 0; i < profiles->len; i++) {
-        const struct finding *damage = first_damage(((struct profile *)profiles->pdata[i])->run);
-
-        if (damage) {
-            add_as_damage(comparison, side_key(side), damage);
-            return;
-        }
-    }
+    if (damage)
+        add_as_damage(comparison, side_key(side), damage);
 }
 
 /* A model may leave streams out by design, which is harmless if both sides leave out as many. */
 static void report_partial_totals(struct comparison *comparison)
 {
-    const struct finding *before = partial_totals(comparison->sides[BEFORE]->first->run);
-    const struct finding *after = partial_totals(comparison->sides[AFTER]->first->run);
+    const struct finding *before = find_in_runs(comparison->sides[BEFORE], partial_totals);
+    const struct finding *after = find_in_runs(comparison->sides[AFTER], partial_totals);
     const struct finding *shown = after ? after : before;
 
     if (!shown || (before && after && after->kind == FINDING_STREAMS_MISSING &&
@@ -77,38 +84,63 @@ static bool check_inferences(struct comparison *comparison)
     return false;
 }
 
-static void report_time(struct comparison *comparison, const struct change *time, const char *what)
+/* Returns whether that side's mean stands for runs that differ. */
+static bool report_spread(struct comparison *comparison, enum side side, enum metric metric,
+                          const char *what)
+{
+    const struct spread spread = spread_of(comparison, side, metric);
+    const double *values = spread.values;
+    int decimals = metric_names[metric].decimals;
+
+    if (values[PICK_SLOWEST] <= values[PICK_FASTEST] * NOTABLE_SPREAD)
+        return false;
+    findings_add(comparison->findings, FINDING_RUNS_DIFFER,
+                 "The %s runs %s do not agree: %s range from %s to %s. The tables show their mean.",
+                 grouped(comparison->sides[side]->profiles->len).text, side_key(side), what,
+                 figure_text(values[PICK_FASTEST], decimals).text,
+                 figure_text(values[PICK_SLOWEST], decimals).text);
+    return true;
+}
+
+static void report_time(struct comparison *comparison, enum metric metric, const char *what)
 {
     GPtrArray *findings = comparison->findings;
+    const char *runs = "";
 
-    if (!time)
+    if (!comparison_total(comparison, metric))
         return;
-    if (time->outcome == OUTCOME_SAME)
+    struct change time = *comparison_total(comparison, metric);
+    bool uneven = report_spread(comparison, BEFORE, metric, what);
+
+    uneven |= report_spread(comparison, AFTER, metric, what);
+    if (uneven && !change_stands_out(&time)) {
+        struct change worst = worst_change(comparison, metric, &runs);
+
+        if (change_factor(&worst) > NOTABLE_SPREAD)
+            time = worst;
+    }
+    if (time.outcome == OUTCOME_SAME)
         findings_add(findings, FINDING_NO_CHANGE, "%s stayed at %s.", what,
-                     figure_text(time->sides[AFTER].value, time->decimals).text);
-    else if (time->outcome == OUTCOME_NOISE)
+                     figure_text(time.sides[AFTER].value, time.decimals).text);
+    else if (time.outcome == OUTCOME_NOISE)
         findings_add(findings, FINDING_NO_CHANGE, "%s went %s, which is within the noise of %s.",
-                     what, change_phrase(time).text, figure_text(time->noise, time->decimals).text);
+                     what, change_phrase(&time).text, figure_text(time.noise, time.decimals).text);
     else
-        findings_add(findings, time->delta > 0 ? FINDING_SLOWER : FINDING_FASTER, "%s: %s went %s.",
-                     time->delta > 0 ? "Slower" : "Faster", what, change_phrase(time).text);
+        findings_add(findings, time.delta > 0 ? FINDING_SLOWER : FINDING_FASTER,
+                     "%s: %s%s went %s.", time.delta > 0 ? "Slower" : "Faster", what, runs,
+                     change_phrase(&time).text);
 }
 
 static void report_times(struct comparison *comparison)
 {
-    const struct change *npu = comparison_total(comparison, METRIC_NPU_CYCLES);
-    const struct change *cpu = comparison_total(comparison, METRIC_CPU_CYCLES);
-
-    report_time(comparison, npu, "NPU cycles");
+    report_time(comparison, METRIC_NPU_CYCLES, "NPU cycles");
     if (comparison_clock_differs(comparison, METRIC_NPU_CYCLES, METRIC_NPU_MS))
-        report_time(comparison, comparison_total(comparison, METRIC_NPU_MS), "NPU milliseconds");
-    report_time(comparison, cpu, "CPU cycles for the whole inference");
+        report_time(comparison, METRIC_NPU_MS, "NPU milliseconds");
+    report_time(comparison, METRIC_CPU_CYCLES, "CPU cycles for the whole inference");
     if (comparison_clock_differs(comparison, METRIC_CPU_CYCLES, METRIC_CPU_MS))
-        report_time(comparison, comparison_total(comparison, METRIC_CPU_MS),
-                    "Milliseconds for the whole inference");
-    if (!npu)
-        report_time(comparison, comparison_total(comparison, METRIC_ISOLATED_CYCLES),
-                    "Isolated NPU cycles");
+        report_time(comparison, METRIC_CPU_MS, "Milliseconds for the whole inference");
+    if (!comparison_total(comparison, METRIC_NPU_CYCLES))
+        report_time(comparison, METRIC_ISOLATED_CYCLES, "Isolated NPU cycles");
 }
 
 static void report_unlike_systems(struct comparison *comparison)

@@ -1,4 +1,5 @@
 /* --max-regression. */
+#include "compare/spread.h"
 #include "gate/gate.h"
 
 /* So that 100 to 105 keeps a limit of 5%, however it rounds. */
@@ -11,25 +12,28 @@ struct gate {
     const char *prefix; /* names the workload, if there are several */
 };
 
-static void hold(const struct gate *gate, const struct change *change)
+static void hold(const struct gate *gate, enum metric metric)
 {
+    const char *runs;
+    const struct change change = worst_change(gate->comparison, metric, &runs);
     struct check *check;
 
-    if (change->sides[BEFORE].partial || change->sides[AFTER].partial)
+    if (change.sides[BEFORE].partial || change.sides[AFTER].partial)
         check = checks_add(gate->checks, CHECK_UNPROVEN, "%s%s: missing from some of the runs %s.",
-                           gate->prefix, change->title,
-                           side_key(change->sides[AFTER].partial ? AFTER : BEFORE));
-    else if (change->percent <= gate->limit + ROUNDING)
-        check = checks_add(gate->checks, CHECK_PASSED, "%s%s: %s, within the limit of %g%%.",
-                           gate->prefix, change->title, signed_percent(change->percent).text,
+                           gate->prefix, change.title,
+                           side_key(change.sides[AFTER].partial ? AFTER : BEFORE));
+    else if (change.percent <= gate->limit + ROUNDING)
+        check = checks_add(gate->checks, CHECK_PASSED, "%s%s%s: %s, within the limit of %g%%.",
+                           gate->prefix, change.title, runs, signed_percent(change.percent).text,
                            gate->limit);
     else
-        check = checks_add(gate->checks, CHECK_EXCEEDED, "%s%s went %s, over the limit of %g%%.%s",
-                           gate->prefix, change->title, change_phrase(change).text, gate->limit,
-                           change->outcome == OUTCOME_NOISE
-                               ? " The noise is as large, so more inferences may clear it."
-                               : "");
-    check->value = change->percent;
+        check =
+            checks_add(gate->checks, CHECK_EXCEEDED, "%s%s%s went %s, over the limit of %g%%.%s",
+                       gate->prefix, change.title, runs, change_phrase(&change).text, gate->limit,
+                       change.outcome == OUTCOME_NOISE
+                           ? " The noise is as large, so more inferences may clear it."
+                           : "");
+    check->value = change.percent;
     check->limit = gate->limit;
 }
 
@@ -41,7 +45,7 @@ static bool hold_metric(const struct gate *gate, enum metric metric, bool stand_
     if (!change)
         return false;
     if (known(change->delta)) {
-        hold(gate, change);
+        hold(gate, metric);
         return true;
     }
     if (!stand_in)
