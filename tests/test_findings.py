@@ -317,16 +317,21 @@ def test_velas_memory_speed(planned, differs):
     "target, flags, code, words",
     [
         ("10ms", SPEEDS, "target-met", "at 10 ms"),
-        ("9ms", SPEEDS, "target-possible", "MACs 3 ms, external memory 8 ms, SRAM 0.1 ms"),
+        (
+            "9ms",
+            SPEEDS,
+            "target-possible",
+            "MACs 3 ms, output unit 2 ms, external memory 8 ms, SRAM 0.1 ms",
+        ),
         ("4ms", SPEEDS, "target-needs-memory", "391 KiB less"),
         ("2900us", SPEEDS, "target-out-of-reach", "any memory"),
         ("2900us", [], "target-out-of-reach", "external memory unknown"),
-        ("9ms", [], "target-unknown", "takes --external-speed and --sram-speed."),
-        ("9ms", ["--external-speed=1B/cycle"], "target-unknown", "takes --sram-speed."),
+        ("9ms", [], "target-unknown", "needs --external-speed and --sram-speed."),
+        ("9ms", ["--external-speed=1B/cycle"], "target-unknown", "needs --sram-speed."),
     ],
 )
 def test_target(target, flags, code, words):
-    counters = traffic(10_000, 100_000) | busy(MAC_ACTIVE=0.3)
+    counters = traffic(10_000, 100_000) | busy(MAC_ACTIVE=0.3, AO_ACTIVE=0.2)
     run = explain(counters, "--npu-clock=100MHz", f"--target-latency={target}", *flags)
     assert words in finding(run, code)["message"]
 

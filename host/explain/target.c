@@ -4,7 +4,7 @@
 
 /* Milliseconds; UNKNOWN where the data sets none. */
 struct floors {
-    double macs;
+    double macs, output_unit;
     double ports[PORT_COUNT];
     double cpu; /* beside the NPU's jobs, so it adds to each of the others */
 };
@@ -16,14 +16,18 @@ static struct floors find_floors(const struct study *study)
     double multiplies = study_mac_floor(study, &study->work) / study_sparsity(study);
     struct floors floors = {
         .macs = known_or(study->activity.macs, multiplies) * cycle,
+        .output_unit = study->activity.output_unit * cycle,
         .cpu = fmax(profile->inference_milliseconds - profile->metrics.milliseconds, 0),
     };
 
-    for (enum port port = 0; port < PORT_COUNT; port++)
+    for (enum port port = 0; port < PORT_COUNT; port++) {
+        double bytes = port_peak_beats(&study->activity.ports[port]) * study->beat_bytes;
+        double cycles = ratio(bytes, study->speeds[port]);
+
+        /* The run itself may show a memory to be a little faster than stated. */
         floors.ports[port] =
-            ratio(port_peak_beats(&study->activity.ports[port]) * study->beat_bytes,
-                  study->speeds[port]) *
-            cycle;
+            (cycles > study->activity.cycles ? study->activity.cycles : cycles) * cycle;
+    }
     return floors;
 }
 
@@ -34,6 +38,7 @@ static void append_floors(GString *text, const struct floors *floors, double now
         double milliseconds;
     } items[] = {
         {"MACs", floors->macs},
+        {"output unit", floors->output_unit},
         {"external memory", floors->ports[PORT_EXTERNAL]},
         {"SRAM", floors->ports[PORT_SRAM]},
     };
@@ -57,13 +62,16 @@ static void append_missing(GString *text, const struct study *study, const struc
     if (!known(floors->macs + port_peak_beats(&ports[PORT_SRAM]) +
                port_peak_beats(&ports[PORT_EXTERNAL])))
         g_ptr_array_add(needs, "the 'default' preset's counts");
+    if (!known(floors->output_unit))
+        g_ptr_array_add(needs, "the 'compute' preset's counts");
     if (study->npu.kind == NPU_UNKNOWN)
         g_ptr_array_add(needs, "--npu");
     if (!known(study->speeds[PORT_EXTERNAL]))
         g_ptr_array_add(needs, "--external-speed");
     if (!known(study->speeds[PORT_SRAM]))
         g_ptr_array_add(needs, "--sram-speed");
-    g_string_append(text, " cannot be judged without every floor, which takes ");
+    g_string_append(text,
+                    " is above the floors that are known. To know the others, npuprof needs ");
     append_names(text, needs);
     g_string_append_c(text, '.');
 }
@@ -82,6 +90,14 @@ static enum finding_kind judge(const struct study *study, const struct floors *f
                               "work, a faster clock or a larger NPU.");
         return FINDING_TARGET_OUT_OF_REACH;
     }
+    if (floors->output_unit > allowed) {
+        g_string_append_printf(
+            text,
+            " is out of reach with any memory: the output unit alone takes %s. It needs "
+            "smaller feature maps, fewer layers, a faster clock or a larger NPU.",
+            milliseconds_text(floors->output_unit).text);
+        return FINDING_TARGET_OUT_OF_REACH;
+    }
     for (enum port port = PORT_COUNT; port-- > 0;) {
         double bytes = port_peak_beats(&study->activity.ports[port]) * study->beat_bytes;
 
@@ -92,7 +108,8 @@ static enum finding_kind judge(const struct study *study, const struct floors *f
             return FINDING_TARGET_NEEDS_MEMORY;
         }
     }
-    if (!known(floors->macs + floors->ports[PORT_EXTERNAL] + floors->ports[PORT_SRAM])) {
+    if (!known(floors->macs + floors->output_unit + floors->ports[PORT_EXTERNAL] +
+               floors->ports[PORT_SRAM])) {
         append_missing(text, study, floors);
         return FINDING_TARGET_UNKNOWN;
     }
