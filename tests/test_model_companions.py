@@ -187,16 +187,8 @@ def test_a_summary_that_does_not_fit(folder, column, value, cause):
     (row,) = csv.DictReader(io.StringIO((folder / SUMMARY).read_text()))
     row[column] = value
     (folder / SUMMARY).write_text(f"{','.join(row)}\n{','.join(row.values())}\n")
-    assert cause in skipped(folder)
+    assert any(cause in finding["message"] for finding in opened(folder)["findings"])
     assert opened(folder)["vela"]["clock_hz"] is None
-
-
-def test_the_summary_is_that_of_the_last_configuration_tried(tmp_path):
-    folder = copy_of(compiled("tiny"), tmp_path)
-    earlier = compiled("tiny", "ethos-u55-128", "--system-config=Ethos_U55_Deep_Embedded")
-    shutil.copy(*earlier.directory.glob("*_summary_*"), folder)
-    model = opened(folder)
-    assert (model["vela"]["system_config"], codes(model)) == ("Ethos_U55_High_End_Embedded", set())
 
 
 def test_the_legacy_cores_estimates_come_from_its_per_layer_file(tmp_path):

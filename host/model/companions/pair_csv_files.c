@@ -1,14 +1,31 @@
-/* Which of Vela's CSV files are of this compilation. */
-#include <string.h>
+/* Which of Vela's CSV files, and whose estimates, are of this compilation. Vela leaves the files of
+ * earlier ones in place, and two systems can give the very same model. */
+#include <glib/gstdio.h>
 
 #include "base/figure.h"
 #include "base/files_read.h"
+#include "base/finding.h"
 #include "model/companions/companions.h"
 #include "model/companions/vela_csv.h"
+#include "model/database/fit.h"
 #include "model/file.h"
 
 enum {
     MAX_SUMMARIES = 64,
+};
+
+struct summary {
+    const char *path;
+    struct vela_settings settings;
+    GError *misfit; /* how its content shows that it is not the model's, or NULL */
+};
+
+/* What the files say of the compilation of one database, or of a model without any. */
+struct evidence {
+    struct companions *companions;
+    struct database *database; /* may be NULL */
+    struct summary summaries[MAX_SUMMARIES];
+    guint count;
 };
 
 /* UNKNOWN unless every kernel has an estimate: of several subgraphs, Regor keeps the last only. */
@@ -28,19 +45,144 @@ static double database_total(const struct database *database, bool with_fused)
 }
 
 /* Vela 4 gives fused work cycles of its own, and its releases differ in which they count. */
-static bool read_summary(const struct model *model, const char *path,
-                         const struct database *database, struct vela_settings *settings,
-                         GError **error)
+static bool contradicts_database(const struct summary *summary, const struct database *database)
 {
     double least = database_total(database, false), most = database_total(database, true);
+    double stated = summary->settings.estimate_cycles;
 
-    if (!vela_summary_read(path, model, settings, error))
-        return false;
-    if (known(least) && !vela_totals_agree(CLAMP(settings->estimate_cycles, least, most),
-                                           settings->estimate_cycles))
-        return fail(error, "it estimates %s cycles, and the debug database %s",
-                    grouped(settings->estimate_cycles).text, grouped(least).text);
+    return known(least) && !vela_totals_agree(CLAMP(stated, least, most), stated);
+}
+
+static bool contradict(const struct vela_settings *a, const struct vela_settings *b)
+{
+    return g_strcmp0(a->system_config, b->system_config) != 0 ||
+           g_strcmp0(a->memory_mode, b->memory_mode) != 0 ||
+           !vela_totals_agree(a->estimate_cycles, b->estimate_cycles);
+}
+
+static double time_written(const char *path)
+{
+    GStatBuf status;
+
+    return g_stat(path, &status) == 0
+               ? (double)status.st_mtim.tv_sec + 1e-9 * (double)status.st_mtim.tv_nsec
+               : UNKNOWN;
+}
+
+/* Whether `path` was written with the model, and `rival` well before both. A copy or a checkout
+ * writes its files at an even pace, in any order, and so shows nothing. */
+static bool supersedes(const struct model *model, const char *path, const char *rival)
+{
+    double own = time_written(path), models = time_written(model->path);
+    double least_gap = own == floor(own) ? 2 : 0.1; /* archives keep whole seconds, or even two */
+
+    return fmin(own, models) - time_written(rival) > least_gap + 10 * fabs(own - models);
+}
+
+/* A summary that fits the model, contradicts `summary` or else the database, and is not superseded
+ * by it; or NULL. */
+static const char *find_rival(const struct evidence *evidence, const struct summary *summary)
+{
+    const char *path = summary ? summary->path : evidence->database->path;
+
+    for (guint i = 0; i < evidence->count; i++) {
+        const struct summary *other = &evidence->summaries[i];
+
+        if (!other->misfit && other != summary &&
+            (summary ? contradict(&summary->settings, &other->settings)
+                     : contradicts_database(other, evidence->database)) &&
+            !supersedes(evidence->companions->model, path, other->path))
+            return other->path;
+    }
+    return NULL;
+}
+
+static bool weights_agree(const struct evidence *evidence)
+{
+    const struct model *model = evidence->companions->model;
+
+    for (guint s = 0; s < model->streams->len; s++) {
+        const struct origin *origin = &evidence->companions->origins[s];
+
+        if (origin->database == evidence->database &&
+            !commands_weights_agree(origin->commands, model->streams->pdata[s]))
+            return false;
+    }
     return true;
+}
+
+/* Whether its total is that of a summary of another compilation, and of none of this one. */
+static bool belongs_to_misfit(const struct evidence *evidence)
+{
+    bool found = false;
+
+    for (guint i = 0; i < evidence->count && known(database_total(evidence->database, false));
+         i++) {
+        const struct summary *summary = &evidence->summaries[i];
+
+        if (contradicts_database(summary, evidence->database))
+            continue;
+        if (!summary->misfit)
+            return false;
+        found |= summary->settings.estimate_cycles > 0; /* 0 if it could not be read */
+    }
+    return found;
+}
+
+static void forget_estimates(struct database *database)
+{
+    for (guint i = 0; i < database->works->len; i++)
+        ((struct db_work *)database->works->pdata[i])->cycles = UNKNOWN;
+}
+
+static void set_aside(const struct evidence *evidence, const char *what, const char *path,
+                      const char *rival)
+{
+    findings_add(evidence->companions->model->findings, FINDING_FILE_SKIPPED,
+                 "%s%s %s not used: %s%s. Compile again into an empty folder, with "
+                 "--enable-debug-db.",
+                 what, path, *what ? "were" : "was", rival ? rival : "",
+                 rival ? " contradicts it, and may be the one that was written with the model"
+                       : "it is left from another compilation");
+}
+
+/* Returns whether the database's content leaves it a witness against summaries. */
+static bool check_database(const struct evidence *evidence, bool *trusted)
+{
+    bool is_stale = !weights_agree(evidence) || belongs_to_misfit(evidence);
+    const char *rival = is_stale ? NULL : find_rival(evidence, NULL);
+
+    *trusted = !is_stale && !rival;
+    if (!*trusted)
+        set_aside(evidence, "The estimates in ", evidence->database->path, rival);
+    return !is_stale;
+}
+
+static struct summary *choose_summary(struct evidence *evidence, const struct database *witness)
+{
+    const char *first = NULL, *first_rival = NULL;
+
+    for (guint i = 0; i < evidence->count; i++) {
+        struct summary *summary = &evidence->summaries[i];
+
+        if (summary->misfit)
+            continue;
+        const char *rival = find_rival(evidence, summary);
+
+        if (!rival && contradicts_database(summary, witness) &&
+            !supersedes(evidence->companions->model, summary->path, witness->path))
+            rival = witness->path;
+        if (!rival)
+            return summary;
+        first_rival = first ? first_rival : rival;
+        first = first ? first : summary->path;
+    }
+    if (first)
+        set_aside(evidence, "", first, first_rival);
+    else if (evidence->count)
+        companions_reject(evidence->companions, evidence->summaries[0].path, false,
+                          g_steal_pointer(&evidence->summaries[0].misfit), NULL);
+    return NULL;
 }
 
 static void adopt(struct vela_settings *own, struct vela_settings *summary)
@@ -51,47 +193,6 @@ static void adopt(struct vela_settings *own, struct vela_settings *summary)
     own->version = g_steal_pointer(&old.version);
     own->options = g_steal_pointer(&old.options);
     *summary = old;
-}
-
-/* Each system configuration tried leaves a summary of its own, so several may lie there. Returns
- * the estimate of the one that fits, or UNKNOWN. */
-static double use_summary(struct companions *companions, const char *network_path,
-                          const struct database *database)
-{
-    g_autofree char *directory = g_path_get_dirname(network_path);
-    g_autofree char *prefix = g_path_get_basename(network_path);
-    g_autoptr(GPtrArray) paths = files_in(directory, prefix, ".csv");
-    g_auto(VelaSettings) chosen = {0};
-    g_autoptr(GError) cause = NULL;
-    const char *chosen_path = NULL;
-
-    for (guint i = 0; i < MIN(paths->len, MAX_SUMMARIES); i++) {
-        g_auto(VelaSettings) settings = {0};
-
-        if (!read_summary(companions->model, paths->pdata[i], database, &settings,
-                          cause ? NULL : &cause))
-            continue;
-        if (chosen_path) {
-            GError *rivalry = g_error_new(
-                NPUPROF_ERROR, 0,
-                "%s fits the model as well, so the settings it was compiled with are unknown",
-                (char *)paths->pdata[i]);
-
-            companions_reject(companions, chosen_path, false, rivalry, NULL);
-            return UNKNOWN;
-        }
-        chosen_path = paths->pdata[i];
-        chosen = settings;
-        settings = (struct vela_settings){0};
-    }
-    if (!chosen_path) {
-        if (cause)
-            companions_reject(companions, paths->pdata[0], false, g_steal_pointer(&cause), NULL);
-        return UNKNOWN;
-    }
-    companions_use(companions, chosen_path);
-    adopt(&companions->model->vela, &chosen);
-    return companions->model->vela.estimate_cycles;
 }
 
 static void use_per_layer(struct companions *companions, struct database *database, double total)
@@ -108,27 +209,68 @@ static void use_per_layer(struct companions *companions, struct database *databa
         companions_reject(companions, path, false, cause, NULL);
 }
 
+/* Each system configuration that was tried leaves a summary of its own. */
+static GPtrArray *find_summaries(const struct companions *companions,
+                                 const struct database *database)
+{
+    g_autofree char *own_prefix = g_strconcat(companions->network, "_summary_", NULL);
+
+    if (!database)
+        return files_in(companions->directory, own_prefix, ".csv");
+    g_autofree char *start = companions_sibling(database, "_summary_");
+    g_autofree char *directory = g_path_get_dirname(start), *prefix = g_path_get_basename(start);
+    GPtrArray *paths = files_in(directory, prefix, ".csv");
+
+    if (!companions->partitioned &&
+        !(g_str_equal(directory, companions->directory) && g_str_equal(prefix, own_prefix)))
+        g_ptr_array_extend_and_steal(paths, files_in(companions->directory, own_prefix, ".csv"));
+    return paths;
+}
+
+/* Returns Vela's estimate for what the database describes, or UNKNOWN. */
+static double use_files(struct companions *companions, struct database *database)
+{
+    g_autoptr(GPtrArray) paths = find_summaries(companions, database);
+    struct evidence evidence = {companions, database, .count = MIN(paths->len, MAX_SUMMARIES)};
+    bool trusted = true;
+
+    for (guint i = 0; i < evidence.count; i++) {
+        struct summary *summary = &evidence.summaries[i];
+
+        summary->path = paths->pdata[i];
+        vela_summary_read(summary->path, companions->model, &summary->settings, &summary->misfit);
+    }
+    bool is_witness = database && check_database(&evidence, &trusted);
+    struct summary *chosen = choose_summary(&evidence, is_witness ? database : NULL);
+    double total = chosen ? chosen->settings.estimate_cycles : UNKNOWN;
+
+    if (chosen) {
+        companions_use(companions, chosen->path);
+        adopt(&companions->model->vela, &chosen->settings);
+    }
+    if (database) {
+        use_per_layer(companions, database, total);
+        /* Only a summary ties the legacy core's estimates to the model. */
+        if (!trusted || (!database->has_estimates && evidence.count && !chosen))
+            forget_estimates(database);
+    }
+    for (guint i = 0; i < evidence.count; i++) {
+        vela_settings_clear(&evidence.summaries[i].settings);
+        g_clear_error(&evidence.summaries[i].misfit);
+    }
+    return known_or(total, database_total(database, false));
+}
+
 void companions_read_csv_files(struct companions *companions)
 {
     struct model *model = companions->model;
-    double sum = 0;
 
     if (!model->streams->len)
         return;
-    if (!companions->databases->len) {
-        g_autofree char *name = g_strconcat(companions->network, "_summary_", NULL);
-        g_autofree char *prefix = g_build_filename(companions->directory, name, NULL);
+    double sum = companions->databases->len ? 0 : use_files(companions, NULL);
 
-        sum = use_summary(companions, prefix, NULL);
-    }
-    for (guint i = 0; i < companions->databases->len; i++) {
-        struct database *database = companions->databases->pdata[i];
-        g_autofree char *prefix = companions_sibling(database, "_summary_");
-        double total = use_summary(companions, prefix, database);
-
-        use_per_layer(companions, database, total);
-        sum += known_or(total, database_total(database, false));
-    }
+    for (guint i = 0; i < companions->databases->len; i++)
+        sum += use_files(companions, companions->databases->pdata[i]);
     bool whole =
         !companions->partitioned || MAX(companions->databases->len, 1) == model->streams->len;
     model->vela.estimate_cycles = whole ? sum : UNKNOWN;

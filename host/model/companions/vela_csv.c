@@ -9,6 +9,8 @@
 #include "model/limits.h"
 
 #define LEGACY_CORE_ARCHITECTURE 0x10060000u
+/* A spreadsheet may have rounded sizes in KiB. */
+#define ROUNDING_BYTES 15
 
 static struct csv_table *open_table(const char *path, const char *header_name, GError **error)
 {
@@ -67,6 +69,11 @@ static double bandwidth_unit(const struct model *model)
     return strcmp(model->container, "tflite") == 0 ? 1e9 : UNKNOWN;
 }
 
+static bool is_area(const char *area, const char *name)
+{
+    return area && csv_same_name(area, name);
+}
+
 static double external_bandwidth(const struct csv_table *table,
                                  const struct vela_settings *settings)
 {
@@ -74,11 +81,43 @@ static double external_bandwidth(const struct csv_table *table,
                                               {"Off-chip Flash", "off_chip_flash_bandwidth"}};
 
     for (size_t i = 0; i < G_N_ELEMENTS(memories); i++)
-        if ((settings->weights_area && csv_same_name(settings->weights_area, memories[i][0])) ||
-            (settings->feature_map_area &&
-             csv_same_name(settings->feature_map_area, memories[i][0])))
+        if (is_area(settings->weights_area, memories[i][0]) ||
+            is_area(settings->feature_map_area, memories[i][0]))
             return summary_number(table, memories[i][1]);
     return UNKNOWN;
+}
+
+/* The bytes that the summary puts in SRAM, and in all memories, against those the model asks for.
+ */
+static bool memory_fits(const struct csv_table *table, const struct vela_settings *settings,
+                        const struct model *model, GError **error)
+{
+    const struct stream *stream = model->streams->pdata[0];
+    const double *regions = stream->region_bytes;
+    double fast = stream->fast_is_arena ? 0 : regions[2];
+    double sram = is_area(settings->feature_map_area, "SRAM") ? regions[1] : fast;
+    double stated_sram = 1024 * summary_number(table, "sram_memory_used");
+    double all = regions[0] + regions[1] + fast;
+    double stated_all = stated_sram + 1024 * (summary_number(table, "dram_memory_used") +
+                                              summary_number(table, "on_chip_flash_memory_used") +
+                                              summary_number(table, "off_chip_flash_memory_used"));
+    /* A summary also counts the constants of CPU operators and, from the legacy core, commands. */
+    bool counts_more = model->steps->len > 1 || stream->architecture == LEGACY_CORE_ARCHITECTURE;
+
+    if (!is_area(settings->weights_area, "SRAM") && fabs(stated_sram - sram) > ROUNDING_BYTES)
+        return fail(error, "it is for a model that uses %s bytes of SRAM, and this one uses %s",
+                    grouped(stated_sram).text, grouped(sram).text);
+    if (!counts_more && fabs(stated_all - all) > ROUNDING_BYTES)
+        return fail(error, "it is for a model that uses %s bytes of memory, and this one uses %s",
+                    grouped(stated_all).text, grouped(all).text);
+    return true;
+}
+
+/* An ExecuTorch program keeps Vela's options. */
+static bool option_fits(const char *stated, const char *own, GError **error)
+{
+    return !stated || !own || csv_same_name(stated, own) ||
+           fail(error, "it is for %.60s, and the model was compiled for %.60s", stated, own);
 }
 
 bool vela_summary_read(const char *path, const struct model *model, struct vela_settings *settings,
@@ -89,11 +128,6 @@ bool vela_summary_read(const char *path, const struct model *model, struct vela_
 
     if (!table || !summary_is_readable(table, error))
         return false;
-    g_autofree char *accelerator = summary_text(table, "accelerator_configuration");
-    if (!accelerator || !npu_parse(accelerator, &stated) || !npu_agrees(stated, own))
-        return fail(error, "it is for %.40s, and the model for the %s",
-                    accelerator ? accelerator : "no NPU", npu_title(own).text);
-
     settings->system_config = summary_text(table, "system_config");
     settings->memory_mode = summary_text(table, "memory_mode");
     settings->weights_area = summary_text(table, "weights_storage_area");
@@ -104,7 +138,15 @@ bool vela_summary_read(const char *path, const struct model *model, struct vela_
         round(summary_number(table, "sram_bandwidth") * bandwidth_unit(model));
     settings->external_bytes_per_second =
         round(external_bandwidth(table, settings) * bandwidth_unit(model));
-    return true;
+
+    g_autofree char *accelerator = summary_text(table, "accelerator_configuration");
+    if (!accelerator || !npu_parse(accelerator, &stated) || !npu_agrees(stated, own))
+        return fail(error, "it is for %.40s, and the model for the %s",
+                    accelerator ? accelerator : "no NPU", npu_title(own).text);
+    if (strcmp(model->container, "pte") == 0)
+        return option_fits(settings->system_config, model->vela.system_config, error) &&
+               option_fits(settings->memory_mode, model->vela.memory_mode, error);
+    return strcmp(model->container, "payload") == 0 || memory_fits(table, settings, model, error);
 }
 
 void vela_settings_clear(struct vela_settings *settings)

@@ -5,8 +5,8 @@
 #include "model/database/database.h"
 #include "model/model.h"
 
-/* Fills all of `settings`, which starts zeroed, but its version and options. Fails if the summary
- * is for another NPU than the model's. */
+/* Fills all of `settings`, which starts zeroed, but its version and options. Fails, with
+ * them filled, if the summary is for another NPU, system or use of memory than the model's. */
 bool vela_summary_read(const char *path, const struct model *model, struct vela_settings *settings,
                        GError **error);
 
