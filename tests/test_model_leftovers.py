@@ -99,7 +99,7 @@ def test_a_real_folder_that_was_compiled_into_twice():
         report(cases / "ad01.log", "-m", cases / folder / "ad01_vela.tflite")
         for folder in ("output", "fresh")
     )
-    assert fresh["vela"]["estimate_cycles"] == 402_368
-    assert stale["vela"]["estimate_cycles"] in (None, 402_368) and "file-skipped" in codes(
+    assert fresh["per_inference"]["estimate_cycles"] == 402_368
+    assert stale["per_inference"]["estimate_cycles"] in (None, 402_368) and "file-skipped" in codes(
         stale
     )
