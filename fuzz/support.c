@@ -4,7 +4,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "attribute/join.h"
 #include "model/containers/container.h"
 
 #define MODEL_FILE "tiny_vela.tflite"
@@ -12,7 +11,6 @@
 /* Vela's two cores write different companion files. */
 static const char *const fixtures[] = {"regor", "legacy"};
 
-static const struct assumptions no_assumptions;
 static char *scratch;
 
 bool fuzz_outcome(bool succeeded, GError **error)
@@ -55,38 +53,32 @@ const struct model *fuzz_model(void)
     return model;
 }
 
-bool fuzz_read(const uint8_t *data, size_t size, GPtrArray *runs)
+static void report(GPtrArray *profiles, size_t choice, GError **error)
 {
-    FILE *file = size ? fmemopen((void *)data, size, "rb") : fopen("/dev/null", "rb");
-    g_autoptr(GBytes) stored = NULL;
-    GError *error = NULL;
-    bool read = input_read(file, "input", &(struct input_options){0}, runs, &stored, &error);
+    const struct output output = fuzz_output(choice);
 
-    fclose(file);
-    return fuzz_outcome(read, &error) && !stored;
+    if (fuzz_outcome(profiles, error))
+        fuzz_outcome(output_report(&output, profiles, error), error);
 }
 
-static GPtrArray *explained(GPtrArray *runs, const struct model *model,
-                            const struct assumptions *assumptions)
+void fuzz_load(const uint8_t *data, size_t size, const struct model *model)
 {
+    const struct load_options options = {.standard_input = size ? fmemopen((void *)data, size, "rb")
+                                                                : fopen("/dev/null", "rb")};
     GError *error = NULL;
-    GPtrArray *profiles = join_runs(runs, model, &error);
+    g_autoptr(GPtrArray) profiles =
+        load_files(&options, model, (const char *[]){"-", NULL}, &error);
 
-    if (!fuzz_outcome(profiles, &error))
-        return NULL;
-    for (guint i = 0; i < profiles->len; i++)
-        profile_explain(profiles->pdata[i], model, assumptions);
-    return profiles;
+    fclose(options.standard_input);
+    report(profiles, size, &error);
 }
 
 void fuzz_report(GPtrArray *runs, const struct model *model, size_t choice)
 {
-    g_autoptr(GPtrArray) profiles = explained(runs, model, &no_assumptions);
-    const struct output output = fuzz_output(choice);
     GError *error = NULL;
+    g_autoptr(GPtrArray) profiles = load_runs(&(struct load_options){0}, model, runs, &error);
 
-    if (profiles)
-        fuzz_outcome(output_report(&output, profiles, &error), &error);
+    report(profiles, choice, &error);
 }
 
 static GPtrArray *plain_runs(void)
@@ -105,8 +97,11 @@ static GPtrArray *plain_runs(void)
 GPtrArray *fuzz_profiles(const struct assumptions *assumptions)
 {
     g_autoptr(GPtrArray) runs = plain_runs();
+    struct load_options options = {0};
 
-    return explained(runs, fuzz_model(), assumptions ? assumptions : &no_assumptions);
+    if (assumptions)
+        options.assumptions = *assumptions;
+    return load_runs(&options, fuzz_model(), runs, NULL);
 }
 
 void fuzz_use_model(const struct model *model, size_t choice)

@@ -4,8 +4,7 @@
 
 #include <stdint.h>
 
-#include "explain/explain.h"
-#include "input/input.h"
+#include "load.h"
 #include "output/output.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -20,8 +19,8 @@ struct output fuzz_output(size_t choice);
  * it. */
 const struct model *fuzz_model(void);
 
-/* Reads the bytes as `npuprof report` reads a file. */
-bool fuzz_read(const uint8_t *data, size_t size, GPtrArray *runs);
+/* Reports on the bytes as `npuprof report` does on a file. `model` may be NULL. */
+void fuzz_load(const uint8_t *data, size_t size, const struct model *model);
 
 /* Empties `runs` into a report. `model` may be NULL. */
 void fuzz_report(GPtrArray *runs, const struct model *model, size_t choice);

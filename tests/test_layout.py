@@ -60,3 +60,14 @@ def test_only_the_commands_print_or_exit(folder):
 @pytest.mark.parametrize("folder", HOST_FLOW[HOST_FLOW.index("profile") : -1])
 def test_analysis_and_writers_open_no_files(folder):
     assert matches(f"host/{folder}", OPENS_FILES) == set()
+
+
+def test_only_the_commands_use_the_way_in():
+    users = {folder for folder in HOST_FLOW if matches(f"host/{folder}", r'#include "load.h"')}
+    assert users == {"cli"}
+    assert matches("host/cli", r"\b(?:input_read|model_open|join_runs|profile_explain)\(") == set()
+
+
+def test_no_folder_hides_its_structure():
+    folders = [path.parent for top in ("host", "firmware") for path in (ROOT / top).rglob("*.c")]
+    assert {folder for folder in folders if folders.count(folder) > 20} == set()

@@ -40,11 +40,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     g_autoptr(GString) text = seal(data, size);
 
-    for (int with_model = 0; with_model < 2; with_model++) {
-        g_autoptr(GPtrArray) runs = runs_new();
-
-        if (fuzz_read((const uint8_t *)text->str, text->len, runs))
-            fuzz_report(runs, with_model ? fuzz_model() : NULL, size);
-    }
+    fuzz_load((const uint8_t *)text->str, text->len, NULL);
+    fuzz_load((const uint8_t *)text->str, text->len, fuzz_model());
     return 0;
 }

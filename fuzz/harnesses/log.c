@@ -19,7 +19,6 @@ static GPtrArray *read_in_pieces(const uint8_t *data, size_t size, size_t piece)
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    g_autoptr(GPtrArray) runs = runs_new();
     g_autoptr(GPtrArray) whole = read_in_pieces(data, size, size);
     g_autoptr(GPtrArray) pieces = read_in_pieces(data, size, 1 + size % 13);
 
@@ -32,7 +31,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     }
     if (whole->len)
         fuzz_report(whole, fuzz_model(), size);
-    if (fuzz_read(data, size, runs))
-        fuzz_report(runs, NULL, size);
+    fuzz_load(data, size, NULL);
     return 0;
 }

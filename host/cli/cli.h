@@ -1,8 +1,9 @@
-/* What the commands share. */
+/* What the commands share. A process runs one command, so flags keep their values in static
+ * variables, beside the table that declares them. */
 #ifndef NPUPROF_CLI_CLI_H
 #define NPUPROF_CLI_CLI_H
 
-#include "base/error.h"
+#include "output/output.h"
 
 enum status {
     STATUS_DONE = 0,
@@ -10,19 +11,30 @@ enum status {
     STATUS_BAD_INPUT = 2,
 };
 
-/* argv[0] is the command's name. A command that sets the error returns STATUS_BAD_INPUT, and main
- * prints it. */
-enum status command_report(char **argv, GError **error);
-enum status command_inspect(char **argv, GError **error);
-enum status command_diff(char **argv, GError **error);
-enum status command_record(char **argv, GError **error);
-enum status command_events(char **argv, GError **error);
+struct subcommand {
+    const char *name;
+    const char *purpose;         /* for the list of commands */
+    const char *usage, *summary; /* for its own help */
+    const GOptionEntry *flags[8];
+    enum format last_format; /* of those that it writes; FORMAT_TABLE if it has no --format */
+    /* `arguments` are those that are not flags, and `output` is not yet open. main prints the
+     * error, if one is set. */
+    enum status (*run)(const char *const *arguments, struct output *output, GError **error);
+};
 
-/* A context for `usage`, such as "MODEL". */
-GOptionContext *cli_context(const char *usage, const char *summary);
+extern const struct subcommand report_command, inspect_command, diff_command, record_command,
+    events_command;
 
-/* Parses the options. Returns the other arguments, which the caller frees, or NULL. */
-char **cli_parse(GOptionContext *context, char **argv, GError **error);
+/* Rows for a table of flags, which ends with {0}. `letter` is the short form, or 0. */
+#define FLAG(type, name, letter, variable, value, help)                                            \
+    {                                                                                              \
+        name, letter, 0, type, variable, help, value                                               \
+    }
+#define TEXT_FLAG(name, ...) FLAG(G_OPTION_ARG_STRING, name, 0, __VA_ARGS__)
+#define FILE_FLAG(...) FLAG(G_OPTION_ARG_FILENAME, __VA_ARGS__)
+#define FILES_FLAG(...) FLAG(G_OPTION_ARG_FILENAME_ARRAY, __VA_ARGS__)
+#define SWITCH_FLAG(name, letter, variable, help)                                                  \
+    FLAG(G_OPTION_ARG_NONE, name, letter, variable, NULL, help)
 
 /* Prints a line on standard error, with users' text made harmless. */
 void cli_say(const char *format, ...) G_GNUC_PRINTF(1, 2);

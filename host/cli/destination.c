@@ -4,6 +4,8 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
+#include "cli/cli.h"
+
 static const struct {
     const char *name;
     const char *ending;
@@ -17,7 +19,9 @@ static const struct {
     [FORMAT_MODEL_EXPLORER] = {"model-explorer", NULL},
 };
 
-/* "table, json or csv", interned because GLib does not copy an option's help. */
+static char *format_name, *path;
+
+/* "table, json or csv", interned because GLib does not copy a flag's help. */
 static const char *list_formats(enum format last)
 {
     g_autoptr(GString) list = g_string_new(formats_known[FORMAT_TABLE].name);
@@ -28,59 +32,47 @@ static const char *list_formats(enum format last)
     return g_intern_string(list->str);
 }
 
-void destination_add_options(struct destination *destination, GOptionContext *context,
-                             enum format last_format)
+void destination_add_flags(GOptionContext *context, enum format last_format)
 {
-    const GOptionEntry entries[] = {
-        {"format", 'f', 0, G_OPTION_ARG_STRING, &destination->format_name,
-         list_formats(last_format), "FORMAT"},
-        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &destination->path,
-         "Write to FILE; without --format, its ending picks the format", "FILE"},
+    const GOptionEntry flags[] = {
+        FLAG(G_OPTION_ARG_STRING, "format", 'f', &format_name, "FORMAT", list_formats(last_format)),
+        FILE_FLAG("output", 'o', &path, "FILE",
+                  "Write to FILE; without --format, its ending picks the format"),
         {0},
     };
 
-    destination->last_format = last_format;
-    g_option_context_add_main_entries(context, entries, NULL);
+    g_option_context_add_main_entries(context, flags, NULL);
 }
 
-bool destination_choose_format(struct destination *destination, GError **error)
+bool destination_choose(struct output *output, enum format last_format, GError **error)
 {
-    const char *name = destination->format_name;
-    const char *offered = list_formats(destination->last_format);
-    const char *dot = destination->path ? strrchr(destination->path, '.') : NULL;
+    const char *offered = list_formats(last_format);
+    const char *dot = path ? strrchr(path, '.') : NULL;
 
+    *output = (struct output){.format = FORMAT_TABLE, .columns = 80};
     for (enum format format = 0; format < G_N_ELEMENTS(formats_known); format++) {
         const char *ending = formats_known[format].ending;
 
-        if (name ? g_ascii_strcasecmp(name, formats_known[format].name) == 0
-                 : ending && dot && g_ascii_strcasecmp(dot, ending) == 0) {
-            destination->output.format = format;
-            return format <= destination->last_format ||
-                   fail(error, "this command writes %s, not %s", offered,
-                        formats_known[format].name);
+        if (format_name ? g_ascii_strcasecmp(format_name, formats_known[format].name) == 0
+                        : ending && dot && g_ascii_strcasecmp(dot, ending) == 0) {
+            output->format = format;
+            return format <= last_format || fail(error, "this command writes %s, not %s", offered,
+                                                 formats_known[format].name);
         }
     }
-    return !name || fail(error, "--format %s: expected %s", name, offered);
+    return !format_name || fail(error, "--format %s: expected %s", format_name, offered);
 }
 
-bool destination_open(struct destination *destination, GError **error)
+bool destination_open(struct output *output, GError **error)
 {
-    struct output *output = &destination->output;
     const char *no_colour = g_getenv("NO_COLOR");
     struct winsize size;
 
-    output->columns = 80;
-    output->file = output_files_open(destination->path, error);
+    output->file = output_files_open(path, error);
     if (output->file != stdout || !isatty(STDOUT_FILENO))
         return output->file != NULL;
     output->colour = !(no_colour && *no_colour) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
     if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0)
         output->columns = MAX(output->columns, size.ws_col);
     return true;
-}
-
-void destination_clear(struct destination *destination)
-{
-    g_free(destination->path);
-    g_free(destination->format_name);
 }

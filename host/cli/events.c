@@ -3,35 +3,31 @@
 #include "cli/destination.h"
 #include "output/event_list.h"
 
-static bool add_guide(GPtrArray *guides, const char *name, GError **error)
+static enum status run(const char *const *names, struct output *output, GError **error)
 {
-    struct npu npu;
-
-    if (!npu_parse(name, &npu))
-        return fail(error, "'%s' is not an NPU; choose u55, u65 or u85", name);
-    g_ptr_array_add(guides, event_guide_new(npu.kind));
-    return true;
-}
-
-enum status command_events(char **argv, GError **error)
-{
-    g_autoptr(GOptionContext) context = cli_context(
-        "[NPU...]",
-        "Lists the events, presets and channels of the u55, u65 or u85, or of all three.");
+    static const char *const all[] = {"u55", "u65", "u85", NULL};
     g_autoptr(GPtrArray) guides = g_ptr_array_new_with_free_func((GDestroyNotify)event_guide_free);
-    g_auto(Destination) destination = {0};
 
-    destination_add_options(&destination, context, FORMAT_MARKDOWN);
-    g_auto(GStrv) names = cli_parse(context, argv, error);
-    if (!names || !destination_choose_format(&destination, error))
-        return STATUS_BAD_INPUT;
-    for (char **name = names; *name; name++)
-        if (!add_guide(guides, *name, error))
+    for (const char *const *name = names[0] ? names : all; *name; name++) {
+        struct npu npu;
+
+        if (!npu_parse(*name, &npu)) {
+            set_error(error, "'%s' is not an NPU; choose u55, u65 or u85", *name);
             return STATUS_BAD_INPUT;
-    for (enum npu_kind kind = NPU_U55; kind <= NPU_U85 && !names[0]; kind++)
-        g_ptr_array_add(guides, event_guide_new(kind));
-    if (!destination_open(&destination, error))
+        }
+        g_ptr_array_add(guides, event_guide_new(npu.kind));
+    }
+    if (!destination_open(output, error))
         return STATUS_BAD_INPUT;
-    output_events(&destination.output, guides);
+    output_events(output, guides);
     return output_files_commit(error) ? STATUS_DONE : STATUS_BAD_INPUT;
 }
+
+const struct subcommand events_command = {
+    .name = "events",
+    .purpose = "List an NPU's events and presets",
+    .usage = "[NPU...]",
+    .summary = "Lists the events, presets and channels of the u55, u65 or u85, or of all three.",
+    .last_format = FORMAT_MARKDOWN,
+    .run = run,
+};

@@ -5,18 +5,10 @@
 #include <stdlib.h>
 
 #include "cli/cli.h"
+#include "cli/destination.h"
 
-static const struct {
-    const char *name;
-    enum status (*run)(char **argv, GError **error);
-    const char *purpose;
-} commands[] = {
-    {"report", command_report, "Show where the time went, from a capture, log or sample table"},
-    {"inspect", command_inspect, "Show what a compiled model asks of the NPU; needs no board"},
-    {"diff", command_diff, "Compare two runs, and fail on a regression"},
-    {"record", command_record, "Save a board's console from a serial port or a pipe"},
-    {"events", command_events, "List an NPU's events and presets"},
-};
+static const struct subcommand *const commands[] = {
+    &report_command, &inspect_command, &diff_command, &record_command, &events_command};
 
 static void print_usage(FILE *file)
 {
@@ -24,8 +16,31 @@ static void print_usage(FILE *file)
           "A layer-by-layer profiler for Arm Ethos-U55, U65 and U85.\n\nCommands:\n",
           file);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-        fprintf(file, "  %-9s%s\n", commands[i].name, commands[i].purpose);
+        fprintf(file, "  %-9s%s\n", commands[i]->name, commands[i]->purpose);
     fputs("\n'npuprof COMMAND --help' lists a command's options.\n", file);
+}
+
+static enum status run(const struct subcommand *command, char **argv, GError **error)
+{
+    g_autofree char *name = g_strconcat("npuprof ", command->name, NULL);
+    g_autoptr(GOptionContext) context = g_option_context_new(command->usage);
+    g_auto(GStrv) arguments = NULL;
+    const GOptionEntry rest[] = {FILES_FLAG(G_OPTION_REMAINING, 0, &arguments, NULL, NULL), {0}};
+    g_auto(GStrv) words = g_strdupv(argv);
+    struct output output;
+
+    g_set_prgname(name);
+    g_option_context_set_summary(context, command->summary);
+    for (size_t i = 0; i < G_N_ELEMENTS(command->flags) && command->flags[i]; i++)
+        g_option_context_add_main_entries(context, command->flags[i], NULL);
+    if (command->last_format)
+        destination_add_flags(context, command->last_format);
+    g_option_context_add_main_entries(context, rest, NULL);
+    if (!g_option_context_parse_strv(context, &words, error) ||
+        !destination_choose(&output, command->last_format, error))
+        return STATUS_BAD_INPUT;
+    return command->run(arguments ? (const char **)arguments : (const char *[]){NULL}, &output,
+                        error);
 }
 
 static enum status dispatch(char **argv, GError **error)
@@ -40,14 +55,9 @@ static enum status dispatch(char **argv, GError **error)
         print_usage(stdout);
         return STATUS_DONE;
     }
-    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
-        if (g_str_equal(argv[0], commands[i].name)) {
-            g_autofree char *name = g_strconcat("npuprof ", argv[0], NULL);
-
-            g_set_prgname(name);
-            return commands[i].run(argv, error);
-        }
-    }
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        if (g_str_equal(argv[0], commands[i]->name))
+            return run(commands[i], argv, error);
     set_error(error, "'%s' is not a command; see 'npuprof --help'", argv[0]);
     return STATUS_BAD_INPUT;
 }

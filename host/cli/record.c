@@ -16,6 +16,21 @@ enum {
     GRACE_MICROSECONDS = 500000,
 };
 
+static char *path;
+static int baud = DEFAULT_BAUD;
+static gboolean append, force;
+static double seconds = G_MAXINT32;
+
+static const GOptionEntry own_flags[] = {
+    FILE_FLAG("output", 'o', &path, "FILE", "Write to FILE"),
+    FLAG(G_OPTION_ARG_INT, "baud", 'b', &baud, "RATE",
+         "The serial port's speed; 115200 if not given"),
+    SWITCH_FLAG("append", 'a', &append, "Add to FILE if it exists"),
+    SWITCH_FLAG("force", 0, &force, "Replace FILE if it exists"),
+    FLAG(G_OPTION_ARG_DOUBLE, "seconds", 0, &seconds, "N", "Stop after this long"),
+    {0},
+};
+
 struct recorder {
     struct port *port;
     struct recording *recording;
@@ -137,7 +152,7 @@ static void say_outcome(struct recorder *recorder)
     }
 }
 
-static bool record(struct port *port, struct recording *recording, double seconds, GError **error)
+static bool record(struct port *port, struct recording *recording, GError **error)
 {
     g_autoptr(Log) log = log_new_counting();
     struct recorder recorder = {
@@ -162,36 +177,29 @@ static bool record(struct port *port, struct recording *recording, double second
     return true;
 }
 
-enum status command_record(char **argv, GError **error)
+static enum status run(const char *const *ports, struct output *output G_GNUC_UNUSED,
+                       GError **error)
 {
-    g_autoptr(GOptionContext) context =
-        cli_context("[PORT]", "Saves a board's console, byte for byte, until Ctrl-C. PORT is a "
-                              "serial port or a pipe;\nwithout it, standard input is read.");
     g_auto(Port) port = {0};
-    g_auto(Recording) recording = {0};
-    int baud = DEFAULT_BAUD;
-    double seconds = G_MAXINT32;
-    const GOptionEntry entries[] = {
-        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &recording.path, "Write to FILE", "FILE"},
-        {"baud", 'b', 0, G_OPTION_ARG_INT, &baud, "The serial port's speed; 115200 if not given",
-         "RATE"},
-        {"append", 'a', 0, G_OPTION_ARG_NONE, &recording.append, "Add to FILE if it exists", NULL},
-        {"force", 0, 0, G_OPTION_ARG_NONE, &recording.force, "Replace FILE if it exists", NULL},
-        {"seconds", 0, 0, G_OPTION_ARG_DOUBLE, &seconds, "Stop after this long", "N"},
-        {0},
-    };
+    g_auto(Recording) recording = {.path = path, .append = append, .force = force};
 
-    g_option_context_add_main_entries(context, entries, NULL);
-    g_auto(GStrv) ports = cli_parse(context, argv, error);
-    if (!ports)
-        return STATUS_BAD_INPUT;
-    if (g_strv_length(ports) > 1)
+    if (ports[0] && ports[1])
         set_error(error, "record reads one port; name the file to write with -o");
     else if (!(seconds > 0 && seconds <= G_MAXINT32))
         set_error(error, "--seconds %g: expected a time above 0", seconds);
     else if (port_open(&port, ports[0] ? ports[0] : "-", baud, error) &&
-             recording_open(&recording, port.descriptor, error) &&
-             record(&port, &recording, seconds, error))
+             recording_open(&recording, port.descriptor, error) && record(&port, &recording, error))
         return STATUS_DONE;
     return STATUS_BAD_INPUT;
 }
+
+const struct subcommand record_command = {
+    .name = "record",
+    .purpose = "Save a board's console from a serial port or a pipe",
+    .usage = "[PORT]",
+    .summary =
+        "Saves a board's console, byte for byte, until Ctrl-C. PORT is a serial port or a pipe;\n"
+        "without it, standard input is read.",
+    .flags = {own_flags},
+    .run = run,
+};

@@ -83,5 +83,4 @@ void recording_clear(struct recording *recording)
         close(recording->descriptor);
     if (recording->created && recording->bytes == 0)
         unlink(recording->path);
-    g_free(recording->path);
 }

@@ -7,8 +7,8 @@
 
 /* Starts zeroed; the options fill the first three. */
 typedef struct recording {
-    char *path; /* NULL or "-" for standard output */
-    gboolean append, force;
+    const char *path; /* NULL or "-" for standard output */
+    bool append, force;
 
     const char *name; /* for messages; NULL until it is open */
     int descriptor;

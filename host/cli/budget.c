@@ -1,0 +1,36 @@
+#include "cli/budget.h"
+
+#include "base/files_read.h"
+#include "gate/gate.h"
+#include "settings/budget_file.h"
+
+static char *path;
+
+const GOptionEntry budget_flag[] = {
+    FILE_FLAG("budget", 0, &path, "CSV",
+              "Exit with 1 unless every limit in this file (layer,metric,max) is kept"),
+    {0},
+};
+
+bool budget_hold(const GPtrArray *profiles, GPtrArray *checks, GError **error)
+{
+    if (!path)
+        return true;
+    files_read_add(path);
+    g_autoptr(GPtrArray) budget = budget_read(path, error);
+    if (!budget)
+        return false;
+    gate_budget(budget, profiles, checks);
+    return true;
+}
+
+enum status gate_conclude(const GPtrArray *checks)
+{
+    for (guint i = 0; i < checks->len; i++) {
+        const struct check *check = checks->pdata[i];
+
+        if (check->result != CHECK_PASSED)
+            cli_say("gate failed: %s", check->message);
+    }
+    return checks_passed(checks) ? STATUS_DONE : STATUS_GATE_FAILED;
+}

@@ -1,0 +1,110 @@
+#include "cli/load_flags.h"
+
+#include <unistd.h>
+
+#include "base/files_read.h"
+#include "cli/cli.h"
+#include "cli/units.h"
+
+static struct model_files model_files;
+static char *npu, *events, *inferences;
+static char *npu_clock, *cpu_clock, *external_speed, *sram_speed;
+static char *vela_config, *system_config, *sram_budget, *target_latency;
+
+const GOptionEntry model_flag[] = {
+    FILE_FLAG("model", 'm', &model_files.model, "FILE", "The compiled model that ran"),
+    {0},
+};
+
+const GOptionEntry companion_flags[] = {
+    FILES_FLAG("debug-db", 'd', &model_files.debug_dbs, "XML",
+               "Vela's debug database; repeat it for each partition"),
+    FILES_FLAG("source-model", 's', &model_files.source_models, "FILE",
+               "The .tflite or .tosa that Vela compiled, for its names; may be repeated"),
+    {0},
+};
+
+const GOptionEntry log_flags[] = {
+    TEXT_FLAG("npu", &npu, "NPU", "The NPU, if a log leaves it out: u55, u65-256..."),
+    TEXT_FLAG("events", &events, "LIST",
+              "Names for a log's unnamed counters, in order, with commas between"),
+    TEXT_FLAG("inferences", &inferences, "N",
+              "How many inferences a log's totals cover, if it leaves that out"),
+    {0},
+};
+
+const GOptionEntry board_flags[] = {
+    TEXT_FLAG("npu-clock", &npu_clock, "CLOCK", "The NPU's clock, such as 400MHz"),
+    TEXT_FLAG("cpu-clock", &cpu_clock, "CLOCK", "The CPU's clock"),
+    TEXT_FLAG("external-speed", &external_speed, "SPEED",
+              "The most that flash or DRAM delivers: 200MB/s, 0.5B/cycle"),
+    TEXT_FLAG("sram-speed", &sram_speed, "SPEED", "The same for SRAM"),
+    FILE_FLAG("vela-config", 0, &vela_config, "INI",
+              "A vela.ini to take the clock and speeds from"),
+    TEXT_FLAG("system-config", &system_config, "NAME", "Which of its system configurations"),
+    TEXT_FLAG("sram-budget", &sram_budget, "SIZE", "SRAM that is free for weights, such as 512KiB"),
+    TEXT_FLAG("target-latency", &target_latency, "TIME",
+              "Say whether an inference can take this long: 25ms"),
+    {0},
+};
+
+static bool read_log_flags(struct load_options *options, GError **error)
+{
+    static char **event_names;
+    guint64 count = 0;
+
+    if (npu && !npu_parse(npu, &options->input.npu))
+        return fail(error, "--npu %s: expected u55, u65 or u85, or with its MACs, as in u55-128",
+                    npu);
+    if (inferences && !g_ascii_string_to_unsigned(inferences, 10, 1, G_MAXUINT32, &count, NULL))
+        return fail(error, "--inferences %s: expected a whole number above 0", inferences);
+    if (events && !event_names)
+        event_names = g_strsplit(events, ",", -1);
+    options->input.events = event_names;
+    options->inferences = (double)count;
+    return true;
+}
+
+static bool read_board_flags(struct assumptions *board, GError **error)
+{
+    if (system_config && !vela_config)
+        return fail(error, "--system-config names a section of a vela.ini: add --vela-config");
+    if (vela_config)
+        files_read_add(vela_config);
+    return read_clock("--npu-clock", npu_clock, &board->npu_hz, error) &&
+           read_clock("--cpu-clock", cpu_clock, &board->cpu_hz, error) &&
+           read_speed("--sram-speed", sram_speed, &board->speeds[PORT_SRAM], error) &&
+           read_speed("--external-speed", external_speed, &board->speeds[PORT_EXTERNAL], error) &&
+           read_size("--sram-budget", sram_budget, &board->sram_budget_bytes, error) &&
+           read_time("--target-latency", target_latency, &board->target_milliseconds, error) &&
+           (!vela_config || vela_config_read(vela_config, system_config, &board->vela, error));
+}
+
+bool load_flags_read(struct load_options *options, GError **error)
+{
+    *options = (struct load_options){.model_files = model_files, .standard_input = stdin};
+    return read_log_flags(options, error) && read_board_flags(&options->assumptions, error);
+}
+
+static void show_progress(double bytes_read, void *shown)
+{
+    fprintf(stderr, "\rnpuprof: %s MB read\033[K", grouped(bytes_read / 1e6).text);
+    *(bool *)shown = true;
+}
+
+bool load_with_progress(struct load_options options, const char *const *files,
+                        struct loaded *loaded, GError **error)
+{
+    const struct model_files *model = &options.model_files;
+    bool shown = false;
+
+    if (!model->model && (model->debug_dbs || model->source_models))
+        return fail(error, "--debug-db and --source-model describe a compiled model: add --model");
+    options.input.progress = isatty(STDERR_FILENO) ? show_progress : NULL;
+    options.input.progress_context = &shown;
+    bool done = load(&options, files, loaded, error);
+
+    if (shown)
+        fputs("\r\033[K", stderr);
+    return done;
+}
