@@ -118,8 +118,11 @@ def test_an_earlier_export_of_the_same_shape_is_not_used(export, delegates):
     assert "output_tag3_vela.npz, which Vela wrote with it" in model["findings"][0]["message"]
 
 
-def test_twin_partitions_are_not_told_apart_in_silence(export, delegates):
-    assert "partition-ambiguous" in codes(inspect(saved(export, pte([*delegates, delegates[1]]))))
+def test_twin_partitions_get_no_names_that_may_be_the_others(export, delegates):
+    model = inspect(saved(export, pte([*delegates, delegates[1]])))
+    assert "partition-ambiguous" in codes(model)
+    (guess,) = model["streams"][1]["layers"]
+    assert (guess["module_path"], guess["name"]) == (None, "partition1/MAX_POOL_2D #0")
 
 
 def test_debug_json_describes_a_lone_partition(export, delegates):

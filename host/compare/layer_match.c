@@ -22,8 +22,15 @@ struct matcher {
     bool from_pytorch; /* the models differ, and name their layers after numbered nodes */
 };
 
-/* What rows must share to be paired in a pass; NULL leaves the row out of it. */
-typedef char *(*key_function)(const struct matcher *matcher, const struct node *node);
+/* What rows must share to be paired in a pass. */
+enum key {
+    KEY_NAME = 1 << 0,      /* or, from PyTorch, the module's path and the type */
+    KEY_CONTAINER = 1 << 1, /* that path without its numbers: an edit renumbers a Sequential too */
+    KEY_SHAPE = 1 << 2,
+    KEY_WORK = 1 << 3,  /* a shape that is known, and the MACs */
+    KEY_TYPE = 1 << 4,  /* each framework has its own words for it */
+    KEY_PLACE = 1 << 5, /* after the same matched row */
+};
 
 static guint root_of(const struct matcher *matcher, guint index)
 {
@@ -84,90 +91,32 @@ static bool has_lasting_name(const struct matcher *matcher, const struct row *ro
     return row->kind != ROW_OPERATION && row->kind != ROW_COPY;
 }
 
-static char *key_name(const struct matcher *matcher, const struct node *node)
+/* NULL leaves the row out of the pass. */
+static char *key_of(const struct matcher *matcher, const struct node *node, enum key parts)
 {
     const struct row *row = node->row;
+    const unsigned *shape = row->work.shape;
+    bool by_name = parts & KEY_NAME && has_lasting_name(matcher, row);
+    bool by_module = parts & (KEY_NAME | KEY_CONTAINER) && !by_name;
+    bool by_type_alone = !(parts & (KEY_NAME | KEY_WORK));
 
-    if (has_lasting_name(matcher, row))
-        return g_strdup(row->name);
-    return row->module_path ? g_strdup_printf("%s\n%s", row->module_path, type_of(row)) : NULL;
-}
-
-static char *key_name_and_shape(const struct matcher *matcher, const struct node *node)
-{
-    g_autofree char *name = key_name(matcher, node);
-    const unsigned *shape = node->row->work.shape;
-
-    if (!name)
+    if ((by_module && !row->module_path) || (parts & KEY_WORK && !shape[2]) ||
+        (by_type_alone && !row->type && row->kind != ROW_COPY))
         return NULL;
-    return g_strdup_printf("%ux%ux%u %s\n%s", shape[0], shape[1], shape[2], type_of(node->row),
-                           name);
-}
+    GString *key = g_string_new(by_name ? row->name : "");
 
-/* Leaves the type out, since each framework has its own words for it. */
-static char *key_work(G_GNUC_UNUSED const struct matcher *matcher, const struct node *node)
-{
-    const struct work *work = &node->row->work;
-
-    if (!work->shape[2])
-        return NULL;
-    return g_strdup_printf("%ux%ux%u %.0f", work->shape[0], work->shape[1], work->shape[2],
-                           known_or(work->macs, 0));
-}
-
-static char *key_module_and_work(const struct matcher *matcher, const struct node *node)
-{
-    g_autofree char *name = key_name(matcher, node), *work = key_work(matcher, node);
-
-    return name && work ? g_strdup_printf("%s %s", work, name) : NULL;
-}
-
-/* An edit also renumbers the members of a Sequential, as from "features.3" to "features.4". */
-static char *key_container_and_work(const struct matcher *matcher, const struct node *node)
-{
-    const struct row *row = node->row;
-    g_autofree char *work = key_work(matcher, node);
-
-    if (!work || !row->module_path)
-        return NULL;
-    g_auto(GStrv) modules = g_strsplit(row->module_path, ".", -1);
-    GString *key = g_string_new(work);
-
-    for (char **module = modules; *module; module++)
-        g_string_append_printf(key, " %s", g_ascii_isdigit(**module) ? "" : *module);
-    return g_string_free(g_string_append(key, type_of(row)), FALSE);
-}
-
-static char *key_place_and_name(const struct matcher *matcher, const struct node *node)
-{
-    g_autofree char *name = key_name_and_shape(matcher, node);
-
-    return name ? g_strdup_printf("%u %s", node->anchor, name) : NULL;
-}
-
-static char *key_place_and_work(const struct matcher *matcher, const struct node *node)
-{
-    g_autofree char *work = key_work(matcher, node);
-
-    return work ? g_strdup_printf("%u %s %s", node->anchor, work, type_of(node->row)) : NULL;
-}
-
-static char *key_work_and_type(const struct matcher *matcher, const struct node *node)
-{
-    g_autofree char *work = key_work(matcher, node);
-
-    return work && node->row->kind == ROW_LAYER ? g_strdup_printf("%s %s", work, type_of(node->row))
-                                                : NULL;
-}
-
-static char *key_place_and_type(G_GNUC_UNUSED const struct matcher *matcher,
-                                const struct node *node)
-{
-    const struct row *row = node->row;
-
-    if (!row->type && row->kind != ROW_COPY)
-        return NULL;
-    return g_strdup_printf("%u %d %s", node->anchor, row->kind, type_of(row));
+    for (const char *at = by_module ? row->module_path : ""; *at; at++)
+        if (parts & KEY_NAME || !g_ascii_isdigit(*at))
+            g_string_append_c(key, *at);
+    if (parts & (KEY_SHAPE | KEY_WORK))
+        g_string_append_printf(key, "\n%ux%ux%u", shape[0], shape[1], shape[2]);
+    if (parts & KEY_WORK)
+        g_string_append_printf(key, " %.0f", known_or(row->work.macs, 0));
+    if (parts & KEY_TYPE || by_module)
+        g_string_append_printf(key, "\n%d %s", by_type_alone ? (int)row->kind : 0, type_of(row));
+    if (parts & KEY_PLACE)
+        g_string_append_printf(key, "\n%u", node->anchor);
+    return g_string_free(key, FALSE);
 }
 
 static void layer_match_free(void *item)
@@ -230,15 +179,18 @@ static bool may_pair(const struct matcher *matcher, GArray *const *rows, enum co
         return counts == ANY_COUNTS || rows[BEFORE]->len == rows[AFTER]->len;
     if (rows[BEFORE]->len != 1 || rows[AFTER]->len != 1)
         return false;
-    const char *before = matcher->nodes[g_array_index(rows[BEFORE], guint, 0)].row->name;
-    const char *after = matcher->nodes[g_array_index(rows[AFTER], guint, 0)].row->name;
-    return g_str_has_prefix(before, after) || g_str_has_prefix(after, before);
+    const struct row *before = matcher->nodes[g_array_index(rows[BEFORE], guint, 0)].row;
+    const struct row *after = matcher->nodes[g_array_index(rows[AFTER], guint, 0)].row;
+    return before->kind == ROW_LAYER && (g_str_has_prefix(before->name, after->name) ||
+                                         g_str_has_prefix(after->name, before->name));
 }
 
 /* Pairs, in order, the unmatched rows that share a key. */
-static void pair_by(struct matcher *matcher, key_function key_of, enum counts counts,
-                    enum matched_by by)
+static void pair_by(struct matcher *matcher, enum key parts, enum counts counts)
 {
+    enum matched_by by = parts & KEY_NAME   ? MATCHED_BY_NAME
+                         : parts & KEY_WORK ? MATCHED_BY_SHAPE
+                                            : MATCHED_BY_ORDER;
     g_autoptr(GHashTable) buckets = buckets_new();
     GHashTableIter iterator;
     void *value;
@@ -246,7 +198,7 @@ static void pair_by(struct matcher *matcher, key_function key_of, enum counts co
     find_anchors(matcher);
     for (guint i = 0; i < matcher->start[SIDE_COUNT]; i++) {
         const struct node *node = &matcher->nodes[i];
-        char *key = is_matched(node) ? NULL : key_of(matcher, node);
+        char *key = is_matched(node) ? NULL : key_of(matcher, node, parts);
 
         if (key)
             buckets_add(buckets, key, node->side, i);
@@ -462,26 +414,26 @@ GPtrArray *layers_match(const struct profile *before, const struct profile *afte
     for (guint i = 0; i < count && !matcher.same_model; i++)
         matcher.from_pytorch |= is_from_pytorch(nodes[i].row);
     if (matcher.from_pytorch) {
-        pair_by(&matcher, key_module_and_work, EQUAL_COUNTS, MATCHED_BY_NAME);
-        pair_by(&matcher, key_container_and_work, EQUAL_COUNTS, MATCHED_BY_SHAPE);
+        pair_by(&matcher, KEY_NAME | KEY_WORK, EQUAL_COUNTS);
+        pair_by(&matcher, KEY_CONTAINER | KEY_WORK, EQUAL_COUNTS);
     }
-    pair_by(&matcher, key_name_and_shape, EQUAL_COUNTS, MATCHED_BY_NAME);
-    pair_by(&matcher, key_name, EQUAL_COUNTS, MATCHED_BY_NAME);
+    pair_by(&matcher, KEY_NAME | KEY_SHAPE | KEY_TYPE, EQUAL_COUNTS);
+    pair_by(&matcher, KEY_NAME, EQUAL_COUNTS);
     join_chains(&matcher);
-    pair_by(&matcher, key_place_and_name, ANY_COUNTS, MATCHED_BY_NAME);
+    pair_by(&matcher, KEY_PLACE | KEY_NAME | KEY_SHAPE | KEY_TYPE, ANY_COUNTS);
     bool names_in_common = any_layer_matched(&matcher);
 
     if (!names_in_common && matcher.from_pytorch)
-        pair_by(&matcher, key_work_and_type, EQUAL_COUNTS, MATCHED_BY_SHAPE);
+        pair_by(&matcher, KEY_WORK | KEY_TYPE, EQUAL_COUNTS);
     /* Operator numbers mean nothing between unrelated models. Those of TOSA count constants too, so
      * an edit moves each by another amount. */
     if (matcher.from_pytorch ? have_same_operators(&matcher) : names_in_common)
         join_source_ops(&matcher);
     if (!names_in_common)
-        pair_by(&matcher, key_work, EQUAL_COUNTS, MATCHED_BY_SHAPE);
-    pair_by(&matcher, key_place_and_work, ANY_COUNTS, MATCHED_BY_SHAPE);
-    pair_by(&matcher, key_work_and_type, ONE_EACH_WITH_SUFFIX, MATCHED_BY_SHAPE);
-    pair_by(&matcher, key_place_and_type, EQUAL_COUNTS, MATCHED_BY_ORDER);
+        pair_by(&matcher, KEY_WORK, EQUAL_COUNTS);
+    pair_by(&matcher, KEY_PLACE | KEY_WORK | KEY_TYPE, ANY_COUNTS);
+    pair_by(&matcher, KEY_WORK | KEY_TYPE, ONE_EACH_WITH_SUFFIX);
+    pair_by(&matcher, KEY_PLACE | KEY_TYPE, EQUAL_COUNTS);
     GPtrArray *matches = gather(&matcher);
 
     g_free(nodes);

@@ -2,6 +2,9 @@
 #ifndef NPUPROF_MODEL_LIMITS_H
 #define NPUPROF_MODEL_LIMITS_H
 
+#include "base/error.h"
+#include "base/figure.h"
+
 enum {
     MAX_FILE_MIB = 2047,
     MAX_DATABASE_MIB = 512,
@@ -16,5 +19,12 @@ enum {
 };
 
 #define MIB(count) ((size_t)(count) << 20)
+
+/* `what` is in the plural, as "command streams". */
+static inline bool within_limit(size_t count, size_t limit, const char *what, GError **error)
+{
+    return count <= limit ||
+           fail(error, "this is over the limit of %s %s", grouped((double)limit).text, what);
+}
 
 #endif

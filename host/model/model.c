@@ -1,16 +1,28 @@
 #include "model/model.h"
 
-#include <string.h>
-
-#include "base/figure.h"
-#include "base/files_read.h"
 #include "base/finding.h"
-#include "model/companions/companions.h"
-#include "model/companions/vela_csv.h"
-#include "model/containers/container.h"
-#include "model/file.h"
 #include "model/limits.h"
-#include "model/stream.h"
+
+static void layer_free(struct layer *layer)
+{
+    g_free(layer->name);
+    g_free(layer->short_name);
+    g_free(layer->type);
+    g_free(layer->tensor);
+    g_free(layer->module_path);
+    g_free(layer->source_line);
+    g_array_unref(layer->fused_ops);
+    g_ptr_array_unref(layer->fused_types);
+    g_free(layer);
+}
+
+static void stream_free(struct stream *stream)
+{
+    g_bytes_unref(stream->payload);
+    g_array_unref(stream->operations);
+    g_ptr_array_unref(stream->layers);
+    g_free(stream);
+}
 
 static void step_free(struct step *step)
 {
@@ -43,45 +55,42 @@ struct model *model_new(const char *path)
     return model;
 }
 
-/* The CHOICE of FILE:CHOICE, which is cut from `path`; NULL if the whole is a file's name. */
-static const char *split_choice(char *path)
+void vela_settings_clear(struct vela_settings *settings)
 {
-    char *colon = strrchr(path, ':');
-
-    if (!colon || g_file_test(path, G_FILE_TEST_EXISTS))
-        return NULL;
-    *colon = '\0';
-    if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        return colon + 1;
-    *colon = ':';
-    return NULL;
+    g_free(settings->version);
+    g_free(settings->options);
+    g_free(settings->system_config);
+    g_free(settings->memory_mode);
+    g_free(settings->weights_area);
+    g_free(settings->feature_map_area);
 }
 
-struct model *model_open_alone(const char *path, GError **error)
+struct stream *model_new_stream(struct model *model)
 {
-    g_autoptr(Model) model = model_new(path);
-    const char *choice = split_choice(model->path);
-    files_read_add(model->path);
-    g_autoptr(GBytes) bytes = file_map(model->path, MAX_FILE_MIB, error);
+    struct stream *stream = g_new0(struct stream, 1);
 
-    if (!bytes || !container_read(model, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes),
-                                  choice, error)) {
-        g_prefix_error(error, "%s: ", model->path);
-        return NULL;
-    }
-    if (!model->streams->len)
-        findings_add(model->findings, FINDING_NO_NPU_STREAM,
-                     "Vela left every operator of %s on the CPU, so nothing runs on the NPU. Its "
-                     "output says why for each.",
-                     model->path);
-    return g_steal_pointer(&model);
+    stream->operations = g_array_new(FALSE, FALSE, sizeof(struct operation));
+    stream->layers = g_ptr_array_new_with_free_func((GDestroyNotify)layer_free);
+    g_ptr_array_add(model->streams, stream);
+    return stream;
 }
 
-struct model *model_open(const struct model_files *files, GError **error)
+bool model_add_subgraph(struct model *model, char *name, GError **error)
 {
-    g_autoptr(Model) model = model_open_alone(files->model, error);
+    g_ptr_array_add(model->subgraphs, name);
+    return within_limit(model->subgraphs->len, MAX_COMPANIONS, "subgraphs", error);
+}
 
-    return model && companions_apply(model, files, error) ? g_steal_pointer(&model) : NULL;
+bool model_add_step(struct model *model, int stream, char *type, char *name, GError **error)
+{
+    struct step *step = g_new(struct step, 1);
+
+    *step = (struct step){.subgraph = MAX(model->subgraphs->len, 1) - 1,
+                          .stream = stream,
+                          .type = type ? type : g_strdup("unknown"),
+                          .name = name};
+    g_ptr_array_add(model->steps, step);
+    return within_limit(model->steps->len, MAX_OPERATIONS, "operators", error);
 }
 
 void model_free(struct model *model)

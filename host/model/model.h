@@ -92,9 +92,17 @@ struct model_files {
 /* Errors name the file and the cause. */
 struct model *model_open(const struct model_files *files, GError **error);
 
-/* The same without looking at any other file. */
-struct model *model_open_alone(const char *path, GError **error);
+/* An empty model, and its parts, for the readers to fill. */
+struct model *model_new(const char *path);
+struct stream *model_new_stream(struct model *model);
 
+/* Starts the subgraph that further steps belong to. Takes over `name`. */
+bool model_add_subgraph(struct model *model, char *name, GError **error);
+
+/* Takes over `type` and `name`. */
+bool model_add_step(struct model *model, int stream, char *type, char *name, GError **error);
+
+void vela_settings_clear(struct vela_settings *settings);
 void model_free(struct model *model);
 
 typedef struct model Model;

@@ -4,10 +4,16 @@
 #ifndef NPUPROF_MODEL_COMPANIONS_COMPANIONS_H
 #define NPUPROF_MODEL_COMPANIONS_COMPANIONS_H
 
-#include "model/companions/layers.h"
+#include "model/model.h"
+#include "model/source/source.h"
 
-/* Gives the model its layers and Vela's settings. Errors name the file. */
-bool companions_apply(struct model *model, const struct model_files *files, GError **error);
+/* What describes one stream. Each part is NULL until it is found. */
+struct origin {
+    struct database *database;
+    const GArray *commands;
+    struct source_graph *graph;
+    bool ambiguous; /* the files fit a twin partition as well, so their names are not used */
+};
 
 /* What the stages share. */
 struct companions {

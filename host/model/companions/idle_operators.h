@@ -2,7 +2,7 @@
 #ifndef NPUPROF_MODEL_COMPANIONS_IDLE_OPERATORS_H
 #define NPUPROF_MODEL_COMPANIONS_IDLE_OPERATORS_H
 
-#include "model/companions/layers.h"
+#include "model/companions/companions.h"
 
 /* Lists in the model each row of the databases' `source` tables that is no key of `in_layers`. */
 void idle_operators_list(struct model *model, const struct origin *origins, const GPtrArray *graphs,

@@ -7,7 +7,7 @@
 #include "base/finding.h"
 #include "model/companions/companions.h"
 #include "model/companions/vela_csv.h"
-#include "model/database/fit.h"
+#include "model/database/match.h"
 #include "model/file.h"
 
 enum {
@@ -17,7 +17,7 @@ enum {
 struct summary {
     const char *path;
     struct vela_settings settings;
-    GError *misfit; /* how its content shows that it is not the model's, or NULL */
+    GError *mismatch; /* how its content shows that it is not the model's, or NULL */
 };
 
 /* What the files say of the compilation of one database, or of a model without any. */
@@ -88,7 +88,7 @@ static const char *find_rival(const struct evidence *evidence, const struct summ
     for (guint i = 0; i < evidence->count; i++) {
         const struct summary *other = &evidence->summaries[i];
 
-        if (!other->misfit && other != summary &&
+        if (!other->mismatch && other != summary &&
             (summary ? contradict(&summary->settings, &other->settings)
                      : contradicts_database(other, evidence->database)) &&
             !supersedes(evidence->companions->model, path, other->path))
@@ -112,7 +112,7 @@ static bool weights_agree(const struct evidence *evidence)
 }
 
 /* Whether its total is that of a summary of another compilation, and of none of this one. */
-static bool belongs_to_misfit(const struct evidence *evidence)
+static bool belongs_to_mismatch(const struct evidence *evidence)
 {
     bool found = false;
 
@@ -122,7 +122,7 @@ static bool belongs_to_misfit(const struct evidence *evidence)
 
         if (contradicts_database(summary, evidence->database))
             continue;
-        if (!summary->misfit)
+        if (!summary->mismatch)
             return false;
         found |= summary->settings.estimate_cycles > 0; /* 0 if it could not be read */
     }
@@ -149,7 +149,7 @@ static void set_aside(const struct evidence *evidence, const char *what, const c
 /* Returns whether the database's content leaves it a witness against summaries. */
 static bool check_database(const struct evidence *evidence, bool *trusted)
 {
-    bool is_stale = !weights_agree(evidence) || belongs_to_misfit(evidence);
+    bool is_stale = !weights_agree(evidence) || belongs_to_mismatch(evidence);
     const char *rival = is_stale ? NULL : find_rival(evidence, NULL);
 
     *trusted = !is_stale && !rival;
@@ -165,7 +165,7 @@ static struct summary *choose_summary(struct evidence *evidence, const struct da
     for (guint i = 0; i < evidence->count; i++) {
         struct summary *summary = &evidence->summaries[i];
 
-        if (summary->misfit)
+        if (summary->mismatch)
             continue;
         const char *rival = find_rival(evidence, summary);
 
@@ -181,7 +181,7 @@ static struct summary *choose_summary(struct evidence *evidence, const struct da
         set_aside(evidence, "", first, first_rival);
     else if (evidence->count)
         companions_reject(evidence->companions, evidence->summaries[0].path, false,
-                          g_steal_pointer(&evidence->summaries[0].misfit), NULL);
+                          g_steal_pointer(&evidence->summaries[0].mismatch), NULL);
     return NULL;
 }
 
@@ -238,7 +238,7 @@ static double use_files(struct companions *companions, struct database *database
         struct summary *summary = &evidence.summaries[i];
 
         summary->path = paths->pdata[i];
-        vela_summary_read(summary->path, companions->model, &summary->settings, &summary->misfit);
+        vela_summary_read(summary->path, companions->model, &summary->settings, &summary->mismatch);
     }
     bool is_witness = database && check_database(&evidence, &trusted);
     struct summary *chosen = choose_summary(&evidence, is_witness ? database : NULL);
@@ -256,7 +256,7 @@ static double use_files(struct companions *companions, struct database *database
     }
     for (guint i = 0; i < evidence.count; i++) {
         vela_settings_clear(&evidence.summaries[i].settings);
-        g_clear_error(&evidence.summaries[i].misfit);
+        g_clear_error(&evidence.summaries[i].mismatch);
     }
     return known_or(total, database_total(database, false));
 }

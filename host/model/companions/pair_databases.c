@@ -4,7 +4,8 @@
 #include "base/figure.h"
 #include "base/finding.h"
 #include "model/companions/companions.h"
-#include "model/database/fit.h"
+#include "model/containers/container.h"
+#include "model/database/match.h"
 #include "model/file.h"
 #include "model/limits.h"
 
@@ -43,24 +44,24 @@ static guint count_undescribed(const struct companions *companions, const struct
 }
 
 /* The first free stream that the commands fit, or -1. */
-static int first_fit(const struct companions *companions, const struct origin *origins,
-                     const GArray *commands)
+static int first_match(const struct companions *companions, const struct origin *origins,
+                       const GArray *commands)
 {
     for (guint s = 0; s < companions->model->streams->len; s++)
-        if (!origins[s].commands && commands_fit(commands, stream_at(companions, s), NULL))
+        if (!origins[s].commands && commands_match(commands, stream_at(companions, s), NULL))
             return (int)s;
     return -1;
 }
 
-static bool explain_misfit(const struct companions *companions, const struct origin *origins,
-                           const GArray *commands, GError **error)
+static bool explain_mismatch(const struct companions *companions, const struct origin *origins,
+                             const GArray *commands, GError **error)
 {
     guint s = 0;
 
     while (s + 1 < companions->model->streams->len &&
            (origins[s].commands || !has_kernels(stream_at(companions, s))))
         s++;
-    if (commands_fit(commands, stream_at(companions, s), error))
+    if (commands_match(commands, stream_at(companions, s), error))
         set_error(error, "it lists a stream twice");
     else if (companions->model->streams->len > 1)
         g_prefix_error(error, "in stream %u, ", s);
@@ -80,15 +81,15 @@ static bool pair_whole(struct companions *companions, struct database *database,
                     plural(database->streams->len), streams);
     for (guint i = 0; i < database->streams->len; i++) {
         const GArray *commands = database->streams->pdata[i];
-        int s = first_fit(companions, origins, commands);
+        int s = first_match(companions, origins, commands);
 
         if (s >= 0)
-            origins[s] = (struct origin){database, commands, NULL};
+            origins[s] = (struct origin){database, commands, NULL, false};
         else if (complete)
-            return explain_misfit(companions, origins, commands, error);
+            return explain_mismatch(companions, origins, commands, error);
     }
     if (count_undescribed(companions, origins))
-        return explain_misfit(companions, origins, database->streams->pdata[0], error);
+        return explain_mismatch(companions, origins, database->streams->pdata[0], error);
     if (!companions->databases->len)
         memcpy(companions->origins, origins, streams * sizeof *origins);
     return true;
@@ -102,7 +103,7 @@ static bool same_commands(const struct stream *a, const struct stream *b)
 static enum evidence evidence_for(const GArray *commands, const struct stream *stream,
                                   const struct model *raw)
 {
-    if (!commands_fit(commands, stream, NULL))
+    if (!commands_match(commands, stream, NULL))
         return EVIDENCE_NONE;
     if (raw && same_commands(raw->streams->pdata[0], stream))
         return EVIDENCE_BYTES;
@@ -113,7 +114,7 @@ static enum evidence evidence_for(const GArray *commands, const struct stream *s
 static bool pair_partition(struct companions *companions, struct database *database, GError **error)
 {
     g_autofree char *raw_path = companions_sibling(database, "_vela.npz");
-    g_autoptr(Model) beside = model_open_alone(raw_path, NULL);
+    g_autoptr(Model) beside = container_open(raw_path, NULL);
     const struct model *raw = beside && beside->streams->len ? beside : NULL;
     guint streams = companions->model->streams->len, ties = 0;
     enum evidence best = EVIDENCE_NONE;
@@ -140,7 +141,7 @@ static bool pair_partition(struct companions *companions, struct database *datab
     }
     if (best == EVIDENCE_NONE)
         return streams == 1
-                   ? commands_fit(commands, stream_at(companions, 0), error)
+                   ? commands_match(commands, stream_at(companions, 0), error)
                    : fail(error, "its offsets and shapes are those of none of the %u delegates",
                           streams);
     /* An earlier export of the same network fits by shape, but numbers its operators otherwise. */
@@ -148,12 +149,12 @@ static bool pair_partition(struct companions *companions, struct database *datab
         return fail(error, "%s, which Vela wrote with it, holds other commands", raw_path);
     if (chosen < 0) /* a second copy, such as ExecuTorch's own of the last partition */
         return true;
-    companions->origins[chosen] = (struct origin){database, commands, NULL};
+    companions->origins[chosen] = (struct origin){database, commands, NULL, ties > 1};
     if (ties > 1)
-        findings_add(companions->model->findings, FINDING_PARTITION_AMBIGUOUS,
-                     "%s fits %u partitions equally well and was taken for partition %d. Its names "
-                     "may belong to one of the others.",
-                     database->path, ties, chosen);
+        findings_add(
+            companions->model->findings, FINDING_PARTITION_AMBIGUOUS,
+            "The layers of partition %d have no names, because %s fits %u partitions equally well.",
+            chosen, database->path, ties);
     return true;
 }
 
@@ -183,7 +184,7 @@ static bool try_database(struct companions *companions, const char *path, GError
     return true;
 }
 
-/* Returns whether they are the model's by name, so that a misfit is worth a finding. */
+/* Returns whether they are the model's by name, so that a mismatch is worth a finding. */
 static bool find_databases(const struct companions *companions, GPtrArray *paths)
 {
     g_autofree char *own_name = g_strconcat(companions->network, DATABASE_SUFFIX, NULL);

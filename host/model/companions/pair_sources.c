@@ -87,7 +87,7 @@ static void pair_stream(const struct companions *companions, struct origin *orig
         g_autofree char *name = file_stem(graph->path, suffixes[0]);
         int merit = 2 * (strcmp(name, network) == 0) + !g_hash_table_contains(taken, graph);
 
-        if (merit < best || !source_fits(graph, origin->database, origin->commands, NULL))
+        if (merit < best || !source_matches(graph, origin->database, origin->commands, NULL))
             continue;
         ties = merit > best ? 1 : ties + 1;
         origin->graph = merit > best ? graph : origin->graph;
@@ -96,15 +96,17 @@ static void pair_stream(const struct companions *companions, struct origin *orig
     if (!origin->graph)
         return;
     g_hash_table_add(taken, origin->graph);
-    if (ties > 1 && best < 2)
+    if (ties > 1 && best < 2 && !origin->ambiguous) {
+        origin->ambiguous = true;
         findings_add(companions->model->findings, FINDING_PARTITION_AMBIGUOUS,
-                     "%u source graphs fit %s equally well, and %s was taken. The names may belong "
-                     "to one of the others.",
-                     ties, origin->database->path, origin->graph->path);
+                     "The layers of %s have no names, because %u source graphs fit it equally "
+                     "well. Name the right one with --source-model.",
+                     origin->database->path, ties);
+    }
 }
 
 /* Whether any graph of the file fits any stream; if none does, why the first does not. */
-static bool file_fits(const struct companions *companions, const char *path, GError **error)
+static bool file_matches(const struct companions *companions, const char *path, GError **error)
 {
     g_autoptr(GError) first = NULL;
     guint streams = companions->model->streams->len;
@@ -116,7 +118,7 @@ static bool file_fits(const struct companions *companions, const char *path, GEr
             const struct origin *origin = &companions->origins[s];
 
             if (origin->commands &&
-                source_fits(graph, origin->database, origin->commands, first ? NULL : &first))
+                source_matches(graph, origin->database, origin->commands, first ? NULL : &first))
                 return true;
         }
     }
@@ -160,7 +162,7 @@ bool companions_pair_sources(struct companions *companions, char **given, GError
         GError *cause = NULL;
 
         if (source_graphs_read(companions->graphs, paths->pdata[i], &cause) &&
-            file_fits(companions, paths->pdata[i], &cause))
+            file_matches(companions, paths->pdata[i], &cause))
             continue;
         g_ptr_array_set_size(companions->graphs, before);
         if (!companions_reject(companions, paths->pdata[i], given, cause, error))
@@ -174,8 +176,8 @@ bool companions_pair_sources(struct companions *companions, char **given, GError
         if (origin->graph)
             companions_use(companions, origin->graph->path);
         else if (origin->commands && given && !companions->partitioned)
-            return source_fits(companions->graphs->pdata[0], origin->database, origin->commands,
-                               error) ||
+            return source_matches(companions->graphs->pdata[0], origin->database, origin->commands,
+                                  error) ||
                    (g_prefix_error(error, "%s: this is not the source of stream %u of %s: ",
                                    (char *)paths->pdata[0], s, companions->model->path),
                     false);

@@ -89,8 +89,8 @@ static double external_bandwidth(const struct csv_table *table,
 
 /* The bytes that the summary puts in SRAM, and in all memories, against those the model asks for.
  */
-static bool memory_fits(const struct csv_table *table, const struct vela_settings *settings,
-                        const struct model *model, GError **error)
+static bool memory_matches(const struct csv_table *table, const struct vela_settings *settings,
+                           const struct model *model, GError **error)
 {
     const struct stream *stream = model->streams->pdata[0];
     const double *regions = stream->region_bytes;
@@ -114,7 +114,7 @@ static bool memory_fits(const struct csv_table *table, const struct vela_setting
 }
 
 /* An ExecuTorch program keeps Vela's options. */
-static bool option_fits(const char *stated, const char *own, GError **error)
+static bool option_matches(const char *stated, const char *own, GError **error)
 {
     return !stated || !own || csv_same_name(stated, own) ||
            fail(error, "it is for %.60s, and the model was compiled for %.60s", stated, own);
@@ -144,19 +144,10 @@ bool vela_summary_read(const char *path, const struct model *model, struct vela_
         return fail(error, "it is for %.40s, and the model for the %s",
                     accelerator ? accelerator : "no NPU", npu_title(own).text);
     if (strcmp(model->container, "pte") == 0)
-        return option_fits(settings->system_config, model->vela.system_config, error) &&
-               option_fits(settings->memory_mode, model->vela.memory_mode, error);
-    return strcmp(model->container, "payload") == 0 || memory_fits(table, settings, model, error);
-}
-
-void vela_settings_clear(struct vela_settings *settings)
-{
-    g_free(settings->version);
-    g_free(settings->options);
-    g_free(settings->system_config);
-    g_free(settings->memory_mode);
-    g_free(settings->weights_area);
-    g_free(settings->feature_map_area);
+        return option_matches(settings->system_config, model->vela.system_config, error) &&
+               option_matches(settings->memory_mode, model->vela.memory_mode, error);
+    return strcmp(model->container, "payload") == 0 ||
+           memory_matches(table, settings, model, error);
 }
 
 bool vela_totals_agree(double a, double b)

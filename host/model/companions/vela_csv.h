@@ -10,10 +10,6 @@
 bool vela_summary_read(const char *path, const struct model *model, struct vela_settings *settings,
                        GError **error);
 
-void vela_settings_clear(struct vela_settings *settings);
-typedef struct vela_settings VelaSettings;
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(VelaSettings, vela_settings_clear)
-
 /* Gives a legacy database's work the estimates and names that it lacks. Fails, changing nothing,
  * unless the rows are that work and, where `total_cycles` is known, add up to it. */
 bool vela_per_layer_read(const char *path, struct database *database, double total_cycles,

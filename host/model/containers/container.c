@@ -2,26 +2,15 @@
 
 #include <string.h>
 
-#include "base/figure.h"
+#include "base/files_read.h"
+#include "base/finding.h"
 #include "model/containers/c_array.h"
+#include "model/file.h"
 #include "model/flatbuffer.h"
 #include "model/limits.h"
 #include "model/stream.h"
 
 typedef bool reader(struct model *model, const uint8_t *data, size_t size, GError **error);
-
-bool refuse_uncompiled(const struct model *model, GError **error)
-{
-    bool is_network =
-        g_str_has_suffix(model->path, ".tflite") || g_str_has_suffix(model->path, ".tosa");
-    g_autofree char *quoted = is_network ? g_shell_quote(model->path) : g_strdup("MODEL.tflite");
-
-    return fail(error,
-                "this network is not compiled for an Ethos-U yet. Compile it for your NPU, and "
-                "give the file that Vela writes: "
-                "vela %s --accelerator-config ethos-u55-128 --enable-debug-db",
-                quoted);
-}
 
 static bool tosa_refuse(struct model *model, const uint8_t *data G_GNUC_UNUSED,
                         size_t size G_GNUC_UNUSED, GError **error)
@@ -29,7 +18,7 @@ static bool tosa_refuse(struct model *model, const uint8_t *data G_GNUC_UNUSED,
     return refuse_uncompiled(model, error);
 }
 
-static bool payload_read(struct model *model, const uint8_t *data, size_t size, GError **error)
+static bool bare_payload_read(struct model *model, const uint8_t *data, size_t size, GError **error)
 {
     model->container = "payload";
     return model_add_stream(model, data, size, error) &&
@@ -47,7 +36,7 @@ static reader *reader_for(const uint8_t *data, size_t size)
         return npz_read;
     if (fb_identified(data, size, "TOSA"))
         return tosa_refuse;
-    return is_payload(data, size) ? payload_read : NULL;
+    return is_payload(data, size) ? bare_payload_read : NULL;
 }
 
 static bool is_container(const uint8_t *data, size_t size)
@@ -80,9 +69,8 @@ static bool find_embedded(const char *path, const uint8_t *data, size_t size, co
 
         if ((data[at + 4] != 'T' && data[at + 4] != 'E') || !is_program(data + at, size - at))
             continue;
-        if (++tried > MAX_EMBEDDED)
-            return fail(error, "the file has more than the limit of %d model identifiers",
-                        MAX_EMBEDDED);
+        if (!within_limit(++tried, MAX_EMBEDDED, "model identifiers", error))
+            return false;
         if (!holds_npu_streams(path, data + at, size - at))
             continue;
         g_snprintf(offset, sizeof offset, "%zu", at);
@@ -138,4 +126,38 @@ bool container_read(struct model *model, const uint8_t *data, size_t size, const
             return refuse_unknown(data, size, error);
     }
     return reader_for(data + start, size - start)(model, data + start, size - start, error);
+}
+
+/* The CHOICE of FILE:CHOICE, which is cut from `path`; NULL if the whole is a file's name. */
+static const char *split_choice(char *path)
+{
+    char *colon = strrchr(path, ':');
+
+    if (!colon || g_file_test(path, G_FILE_TEST_EXISTS))
+        return NULL;
+    *colon = '\0';
+    if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return colon + 1;
+    *colon = ':';
+    return NULL;
+}
+
+struct model *container_open(const char *path, GError **error)
+{
+    g_autoptr(Model) model = model_new(path);
+    const char *choice = split_choice(model->path);
+    files_read_add(model->path);
+    g_autoptr(GBytes) bytes = file_map(model->path, MAX_FILE_MIB, error);
+
+    if (!bytes || !container_read(model, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes),
+                                  choice, error)) {
+        g_prefix_error(error, "%s: ", model->path);
+        return NULL;
+    }
+    if (!model->streams->len)
+        findings_add(model->findings, FINDING_NO_NPU_STREAM,
+                     "Vela left every operator of %s on the CPU, so nothing runs on the NPU. Its "
+                     "output says why for each.",
+                     model->path);
+    return g_steal_pointer(&model);
 }

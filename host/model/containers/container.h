@@ -4,8 +4,8 @@
 
 #include "model/model.h"
 
-/* An empty model, for the readers to fill. */
-struct model *model_new(const char *path);
+/* A model without what other files say of it. Errors name the file. */
+struct model *container_open(const char *path, GError **error);
 
 /* Tells the container by its content. `choice` picks one of several in the file, or is NULL. */
 bool container_read(struct model *model, const uint8_t *data, size_t size, const char *choice,

@@ -64,10 +64,8 @@ struct program {
 /* Tables may be shared, so a small file could otherwise ask for any amount of work. */
 static bool count_item(struct program *program, GError **error)
 {
-    if (++program->items_read > 4 * MAX_OPERATIONS)
-        return fail(error, "the network has more than the limit of %s operators",
-                    grouped(MAX_OPERATIONS).text);
-    return fb_check(program->root.buffer, error);
+    return within_limit(++program->items_read / 4, MAX_OPERATIONS, "operators", error) &&
+           fb_check(program->root.buffer, error);
 }
 
 static struct span span_at(const struct program *program, uint64_t at, uint64_t size)

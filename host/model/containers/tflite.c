@@ -132,6 +132,19 @@ static bool read_provenance(struct model *model, struct fb_table root)
     return description && g_str_has_prefix(description, "Vela ");
 }
 
+bool refuse_uncompiled(const struct model *model, GError **error)
+{
+    bool is_network =
+        g_str_has_suffix(model->path, ".tflite") || g_str_has_suffix(model->path, ".tosa");
+    g_autofree char *quoted = is_network ? g_shell_quote(model->path) : g_strdup("MODEL.tflite");
+
+    return fail(error,
+                "this network is not compiled for an Ethos-U yet. Compile it for your NPU, and "
+                "give the file that Vela writes: "
+                "vela %s --accelerator-config ethos-u55-128 --enable-debug-db",
+                quoted);
+}
+
 bool tflite_read(struct model *model, const uint8_t *data, size_t size, GError **error)
 {
     struct flatbuffer buffer = {.data = data, .size = size};

@@ -227,10 +227,7 @@ static bool read_queue(const struct builder *builder, GError **error)
         }
         g_array_append_val(commands, row->command);
     }
-    if (builder->database->streams->len > MAX_STREAMS)
-        return fail(error, "the debug database has more than the limit of %s command streams",
-                    grouped(MAX_STREAMS).text);
-    return true;
+    return within_limit(builder->database->streams->len, MAX_STREAMS, "command streams", error);
 }
 
 static struct database *database_new(struct db_tables *tables)

@@ -202,9 +202,8 @@ static bool split_table(struct db_table *table, const char *name, GError **error
                 error,
                 "the debug database is damaged: row %u of table '%s' does not fit its header",
                 table->rows + 1, name);
-        if (table->rows == MAX_OPERATIONS)
-            return fail(error, "table '%s' has more than the limit of %s rows", name,
-                        grouped(MAX_OPERATIONS).text);
+        if (!within_limit(table->rows + 1, MAX_OPERATIONS, "rows in a table", error))
+            return false;
         while (end > at && (end[-1] == ' ' || end[-1] == '\t'))
             end--;
         split_row(table, at, end, commas + 1 - table->columns, name_column);

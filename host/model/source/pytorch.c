@@ -113,14 +113,14 @@ bool pytorch_read_records(struct source_graph *graph, const char *path, GError *
                                 source_operator(graph, i));
     json_t *records = json_loadb(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), 0, NULL);
     size_t count = json_array_size(records);
-    bool fits = count > 0;
+    bool matches = count > 0;
 
-    for (size_t i = 0; i < count && fits; i++) {
+    for (size_t i = 0; i < count && matches; i++) {
         const char *tensor = text_in(json_array_get(records, i), "tosa_info", "node_name");
 
-        fits = tensor && g_hash_table_contains(by_tensor, tensor);
+        matches = tensor && g_hash_table_contains(by_tensor, tensor);
     }
-    for (size_t i = 0; i < count && fits; i++) {
+    for (size_t i = 0; i < count && matches; i++) {
         const json_t *record = json_array_get(records, i);
         struct source_operator *node =
             g_hash_table_lookup(by_tensor, text_in(record, "tosa_info", "node_name"));
@@ -129,5 +129,6 @@ bool pytorch_read_records(struct source_graph *graph, const char *path, GError *
             node->location = json_dumps(record, JSON_COMPACT);
     }
     json_decref(records);
-    return fits || fail(error, "it is not ExecuTorch's list of the operators of %s", graph->path);
+    return matches ||
+           fail(error, "it is not ExecuTorch's list of the operators of %s", graph->path);
 }

@@ -46,8 +46,8 @@ int source_index(const struct source_graph *graph, const struct database *databa
                  const struct db_operator *row);
 
 /* Whether the graph is the one these commands were made from. The error names a difference. */
-bool source_fits(const struct source_graph *graph, const struct database *database,
-                 const GArray *commands, GError **error);
+bool source_matches(const struct source_graph *graph, const struct database *database,
+                    const GArray *commands, GError **error);
 
 static inline struct source_operator *source_operator(const struct source_graph *graph, int index)
 {

@@ -1,4 +1,4 @@
-#include "model/database/fit.h"
+#include "model/database/match.h"
 
 #include <string.h>
 
@@ -49,7 +49,7 @@ static bool is_plain(const struct db_operator *optimised)
            shape_volume(optimised->output) == shape_volume(optimised->source->output);
 }
 
-static bool offsets_fit(const GArray *commands, const struct stream *stream, GError **error)
+static bool offsets_match(const GArray *commands, const struct stream *stream, GError **error)
 {
     guint next = 0;
 
@@ -102,8 +102,8 @@ static void add_to_tally(struct tally *tally, const struct db_operator *optimise
                              kernel->kernel_height != optimised->kernel_height;
 }
 
-static bool tally_fits(const struct tally *tally, const struct db_operator *optimised,
-                       GError **error)
+static bool tally_matches(const struct tally *tally, const struct db_operator *optimised,
+                          GError **error)
 {
     const struct operation *kernel = tally->first;
     const struct shape *output = &optimised->output;
@@ -122,7 +122,8 @@ static bool tally_fits(const struct tally *tally, const struct db_operator *opti
         grouped(volume).text, kernel->title, grouped(tally->volume).text);
 }
 
-static bool kernel_fits(const struct db_work *work, const struct operation *kernel, GError **error)
+static bool kernel_matches(const struct db_work *work, const struct operation *kernel,
+                           GError **error)
 {
     const struct shape *block = &work->block;
 
@@ -141,9 +142,9 @@ static bool kernel_fits(const struct db_work *work, const struct operation *kern
     return true;
 }
 
-bool commands_fit(const GArray *commands, const struct stream *stream, GError **error)
+bool commands_match(const GArray *commands, const struct stream *stream, GError **error)
 {
-    if (!offsets_fit(commands, stream, error))
+    if (!offsets_match(commands, stream, error))
         return false;
     g_autofree struct db_work **works = commands_by_operation(commands, stream);
     g_autoptr(GHashTable) tallies = g_hash_table_new_full(NULL, NULL, NULL, g_free);
@@ -163,8 +164,8 @@ bool commands_fit(const GArray *commands, const struct stream *stream, GError **
             continue;
         const struct db_operator *optimised = works[i]->optimised;
 
-        if (!tally_fits(g_hash_table_lookup(tallies, optimised->source), optimised, error) ||
-            !kernel_fits(works[i], stream_operation(stream, i), error))
+        if (!tally_matches(g_hash_table_lookup(tallies, optimised->source), optimised, error) ||
+            !kernel_matches(works[i], stream_operation(stream, i), error))
             return false;
     }
     return true;

@@ -1,11 +1,11 @@
-#include "model/companions/layers.h"
+#include "model/companions/build_layers.h"
 
 #include <string.h>
 
 #include "base/figure.h"
 #include "model/companions/idle_operators.h"
 #include "model/companions/short_names.h"
-#include "model/database/fit.h"
+#include "model/database/match.h"
 #include "model/source/pytorch.h"
 
 /* A layer under construction. */
@@ -248,7 +248,7 @@ static void name_layer(const struct draft *draft)
     struct layer *layer = draft->layer;
     const struct source_graph *graph = draft->origin->graph;
 
-    if (graph && layer->source_op >= 0) {
+    if (graph && layer->source_op >= 0 && !draft->origin->ambiguous) {
         const struct source_operator *node = source_operator(graph, layer->source_op);
 
         layer->type = g_strdup(node->type);
@@ -260,7 +260,7 @@ static void name_layer(const struct draft *draft)
     }
     if (!layer->type && draft->row)
         layer->type = db_type_name(draft->row->type);
-    if (!layer->name)
+    if (!layer->name && !draft->origin->ambiguous)
         layer->name = g_strdup(draft->vela_name);
     if (!layer->name && layer->source_op >= 0)
         layer->name = g_strdup_printf("%s #%d", layer->type, layer->source_op);
