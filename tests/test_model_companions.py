@@ -200,7 +200,7 @@ def test_the_legacy_cores_estimates_come_from_its_per_layer_file(tmp_path):
     estimates = [layer["estimate_cycles"] for layer in layers(opened(folder))]
     assert estimates == pytest.approx([float(row["Op Cycles"]) for row in rows])
     per_layer.write_text("\n".join(per_layer.read_text().splitlines()[:-1]))
-    assert "it has 3 operators, and the database 4" in skipped(folder)
+    assert "it has 3 operators, but the database has 4" in skipped(folder)
     assert {layer["estimate_cycles"] for layer in layers(opened(folder))} == {None}
 
 

@@ -44,8 +44,8 @@ static bool explain_by_idle(struct comparison *comparison, const struct change *
     if (!idle || idle->delta / cycles->delta < 1 - MAJOR_SHARE)
         return false;
     findings_add(comparison->findings, FINDING_IDLE_CHANGED,
-                 "The change is in idle cycles, which went %s: look at what the CPU does while "
-                 "the counters run, not at the network.",
+                 "The NPU's idle cycles went %s, which explains the change. So the network is not "
+                 "the cause: look at what the CPU does while the counters run.",
                  change_phrase(idle).text);
     return true;
 }
@@ -75,7 +75,8 @@ static bool explain_by_memory_speed(struct comparison *comparison, const struct 
         !g_str_equal(before->model_hash, after->model_hash))
         g_string_append(message, " The model differs too, so its schedule may be the cause.");
     else if (!macs)
-        g_string_append(message, " Counting MAC_ACTIVE on both sides would rule out more work.");
+        g_string_append(
+            message, " Count MAC_ACTIVE on both sides to be sure that the NPU did the same work.");
     findings_add(comparison->findings, FINDING_MEMORY_SPEED_CHANGED, "%s", message->str);
     return true;
 }
@@ -100,9 +101,10 @@ static bool explain_by_macs(struct comparison *comparison, const struct change *
 
     if (!exceeds(macs, SAME_PERCENT) || macs->delta / cycles->delta < MAJOR_SHARE)
         return false;
-    findings_add(comparison->findings, FINDING_MAC_WORK_CHANGED,
-                 "Cycles with the MACs at work went %s, against a change of %s in all.",
-                 change_phrase(macs).text, signed_text(cycles->delta, 0).text);
+    findings_add(
+        comparison->findings, FINDING_MAC_WORK_CHANGED,
+        "The cycles in which the MACs worked went %s. The NPU's cycles changed by %s in all.",
+        change_phrase(macs).text, signed_text(cycles->delta, 0).text);
     return true;
 }
 
@@ -122,8 +124,8 @@ static bool explain_by_stalls(struct comparison *comparison, const struct change
     }
     if (largest)
         findings_add(comparison->findings, FINDING_STALLS_CHANGED,
-                     "Of the stalls counted, %s moved most with the time: %s.", largest->name,
-                     change_phrase(largest).text);
+                     "The stall counter that explains most of the change is %s. It went %s.",
+                     largest->name, change_phrase(largest).text);
     return largest != NULL;
 }
 
@@ -157,7 +159,7 @@ static void report_bound(struct comparison *comparison)
 
     if (is_decided(before) && is_decided(after) && !g_str_equal(before, after))
         findings_add(comparison->findings, FINDING_BOUND_CHANGED,
-                     "What bounds the run went from %s to %s.", before, after);
+                     "The bottleneck changed from %s to %s.", before, after);
 }
 
 static void report_fallback(struct comparison *comparison)
@@ -179,7 +181,7 @@ static void report_fallback(struct comparison *comparison)
         g_string_append_printf(names, " and %u more", count - NAMES_LISTED);
     if (count)
         findings_add(comparison->findings, FINDING_CPU_OPERATOR_ADDED,
-                     "Now on the CPU, and not before: %s.", names->str);
+                     "These operators now run on the CPU, and did not before: %s.", names->str);
 }
 
 static void explain_cpu_time(struct comparison *comparison)

@@ -8,8 +8,8 @@
 static void add_as_damage(struct comparison *comparison, const char *side,
                           const struct finding *cause)
 {
-    struct finding *finding =
-        findings_add(comparison->findings, cause->kind, "In the run %s: %s", side, cause->message);
+    struct finding *finding = findings_add(comparison->findings, cause->kind,
+                                           "On the '%s' side: %s", side, cause->message);
 
     finding->code = cause->code;
     finding->severity = SEVERITY_DAMAGE;
@@ -78,8 +78,8 @@ static bool check_inferences(struct comparison *comparison)
         return true;
     }
     findings_add(comparison->findings, FINDING_TOTALS_NOT_COMPARABLE,
-                 "%s how many inferences it covers, so totals are shown as recorded and may be for "
-                 "different numbers of them. State the number with --inferences.",
+                 "%s how many inferences it covers, so the totals may be for different numbers of "
+                 "inferences. State the number with --inferences.",
                  before || after ? "One side does not say" : "Neither side says");
     return false;
 }
@@ -95,7 +95,8 @@ static bool report_spread(struct comparison *comparison, enum side side, enum me
     if (values[PICK_SLOWEST] <= values[PICK_FASTEST] * NOTABLE_SPREAD)
         return false;
     findings_add(comparison->findings, FINDING_RUNS_DIFFER,
-                 "The %s runs %s do not agree: %s range from %s to %s. The tables show their mean.",
+                 "The %s runs on the '%s' side do not agree: %s range from %s to %s. The tables "
+                 "show their mean.",
                  grouped(comparison->sides[side]->profiles->len).text, side_key(side), what,
                  figure_text(values[PICK_FASTEST], decimals).text,
                  figure_text(values[PICK_SLOWEST], decimals).text);
@@ -184,9 +185,10 @@ static void report_limits(struct comparison *comparison)
     const struct profile *after = comparison->sides[AFTER]->first;
 
     if (comparison->layer_basis == LAYERS_ESTIMATED)
-        findings_add(comparison->findings, FINDING_LAYERS_NOT_COMPARED,
-                     "The sides have no measurement of layers in common, so the layers' figures "
-                     "are Vela's estimates.");
+        findings_add(
+            comparison->findings, FINDING_LAYERS_NOT_COMPARED,
+            "The two sides did not measure their layers in the same way, so the layers' figures "
+            "are Vela's estimates.");
     else if (comparison->layer_basis == LAYERS_NONE && (before->rows->len || after->rows->len))
         findings_add(
             comparison->findings, FINDING_LAYERS_NOT_COMPARED,
@@ -199,7 +201,8 @@ static void report_limits(struct comparison *comparison)
                      "%s, so work that moved to the CPU would not show in the times.",
                      cpu_time_is_meaningful(before->run) && cpu_time_is_meaningful(after->run)
                          ? "The whole inference was not timed on both sides"
-                         : "The CPU's cycles are not time (a simulator's, or stopped in sleep)");
+                         : "The CPU's cycles do not measure time here (they are simulated, or stop "
+                           "during sleep)");
     if (is_untested(comparison_total(comparison, METRIC_NPU_CYCLES)) ||
         is_untested(comparison_total(comparison, METRIC_CPU_CYCLES)) ||
         (comparison->layer_basis != LAYERS_ESTIMATED && any_untested(comparison->layers)))

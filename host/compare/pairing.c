@@ -47,21 +47,21 @@ static struct comparison *compare(const struct workload *before, const struct wo
     return comparison;
 }
 
-typedef bool (*likeness)(const struct workload *a, const struct workload *b);
+/* What two workloads have in common. Each includes the one before. */
+enum likeness {
+    SAME_NOTHING,
+    SAME_TITLE,
+    SAME_MODEL,
+    SAME_MODE,
+};
 
-static bool same_title(const struct workload *a, const struct workload *b)
+static enum likeness likeness_of(const struct workload *a, const struct workload *b)
 {
-    return g_strcmp0(a->first->run->title, b->first->run->title) == 0;
-}
-
-static bool same_title_and_model(const struct workload *a, const struct workload *b)
-{
-    return same_title(a, b) && g_strcmp0(a->first->model_hash, b->first->model_hash) == 0;
-}
-
-static bool same_title_model_and_mode(const struct workload *a, const struct workload *b)
-{
-    return same_title_and_model(a, b) && g_strcmp0(a->first->run->mode, b->first->run->mode) == 0;
+    if (g_strcmp0(a->first->run->title, b->first->run->title) != 0)
+        return SAME_NOTHING;
+    if (g_strcmp0(a->first->model_hash, b->first->model_hash) != 0)
+        return SAME_TITLE;
+    return g_strcmp0(a->first->run->mode, b->first->run->mode) != 0 ? SAME_MODEL : SAME_MODE;
 }
 
 struct pairing {
@@ -71,12 +71,13 @@ struct pairing {
 
 /* Counts the unpaired workloads of a side that are like `wanted`, and finds the first. */
 static guint count_alike(const struct pairing *pairing, enum side side,
-                         const struct workload *wanted, likeness alike, guint *first)
+                         const struct workload *wanted, enum likeness least, guint *first)
 {
     guint count = 0;
 
     for (guint i = pairing->workloads[side]->len; i-- > 0;) {
-        if (!pairing->partners[side][i] && alike(wanted, pairing->workloads[side]->pdata[i])) {
+        if (!pairing->partners[side][i] &&
+            likeness_of(wanted, pairing->workloads[side]->pdata[i]) >= least) {
             *first = i;
             count++;
         }
@@ -85,7 +86,7 @@ static guint count_alike(const struct pairing *pairing, enum side side,
 }
 
 /* Workloads that are alike pair in order, but only if both sides have as many of them. */
-static void pair_alike(struct pairing *pairing, likeness alike)
+static void pair_alike(struct pairing *pairing, enum likeness least)
 {
     for (guint i = 0; i < pairing->workloads[BEFORE]->len; i++) {
         const struct workload *before = pairing->workloads[BEFORE]->pdata[i];
@@ -93,8 +94,8 @@ static void pair_alike(struct pairing *pairing, likeness alike)
 
         if (pairing->partners[BEFORE][i])
             continue;
-        guint count = count_alike(pairing, BEFORE, before, alike, &first);
-        if (count == count_alike(pairing, AFTER, before, alike, &first)) {
+        guint count = count_alike(pairing, BEFORE, before, least, &first);
+        if (count == count_alike(pairing, AFTER, before, least, &first)) {
             pairing->partners[BEFORE][i] = pairing->workloads[AFTER]->pdata[first];
             pairing->partners[AFTER][first] = before;
         }
@@ -110,9 +111,8 @@ static void add_comparisons(struct diff *diff)
                                                    diff->workloads[AFTER]->pdata[0]));
         return;
     }
-    pair_alike(&pairing, same_title_model_and_mode);
-    pair_alike(&pairing, same_title_and_model);
-    pair_alike(&pairing, same_title);
+    for (enum likeness least = SAME_MODE; least > SAME_NOTHING; least--)
+        pair_alike(&pairing, least);
     for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
         for (guint i = 0; i < diff->workloads[side]->len; i++) {
             const struct workload *workload = diff->workloads[side]->pdata[i];

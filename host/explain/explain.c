@@ -1,5 +1,7 @@
 #include "explain/explain.h"
 
+#include "explain/explain.h"
+
 #include "explain/study.h"
 
 bool assumptions_state_anything(const struct assumptions *assumptions)

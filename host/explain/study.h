@@ -3,7 +3,7 @@
 #define NPUPROF_EXPLAIN_STUDY_H
 
 #include "explain/activity.h"
-#include "explain/explain.h"
+#include "explain/assumptions.h"
 
 /* The values of metrics.bound. */
 enum bound {

@@ -135,7 +135,7 @@ static const char *remedy(const struct budget_line *line, const struct holding *
     case METRIC_CPU_CYCLES:
     case METRIC_CPU_MS:
         if (!cpu_time_is_meaningful(holding->run))
-            return " This run's CPU cycles are not time; see cpu-time-unreliable.";
+            return " This run's CPU cycles do not measure time; see cpu-time-unreliable.";
         return line->metric == METRIC_CPU_MS ? " It needs CPU cycles and the CPU's clock." : "";
     case METRIC_ISOLATED_CYCLES:
         return " It needs isolated mode.";
@@ -186,7 +186,8 @@ static void describe(GString *text, const struct search *search)
         g_string_append_printf(text, " %u of the %u figures that the line covers are over.",
                                search->over, search->held);
     else if (search->held > 1 && worst->result != CHECK_UNPROVEN)
-        g_string_append_printf(text, " It is the largest of %u.", search->held);
+        g_string_append_printf(text, " It is the largest of the %u figures that the line covers.",
+                               search->held);
     if (worst->result == CHECK_EXCEEDED && !is_per_inference(worst->run))
         g_string_append(text, " It is a total over an unknown number of inferences; state the "
                               "number with --inferences.");
@@ -234,7 +235,8 @@ void gate_budget(const GPtrArray *budget, const GPtrArray *profiles, GPtrArray *
         const struct finding *damage = first_damage(run);
 
         if (damage) {
-            checks_add(checks, CHECK_UNPROVEN, "No budget can be met by damaged data: %s",
+            checks_add(checks, CHECK_UNPROVEN,
+                       "The budget cannot be checked, because the data is damaged: %s",
                        damage->message)
                 ->run = run;
             return;

@@ -19,20 +19,20 @@ static void hold(const struct gate *gate, enum metric metric)
     struct check *check;
 
     if (change.sides[BEFORE].partial || change.sides[AFTER].partial)
-        check = checks_add(gate->checks, CHECK_UNPROVEN, "%s%s: missing from some of the runs %s.",
-                           gate->prefix, change.title,
-                           side_key(change.sides[AFTER].partial ? AFTER : BEFORE));
+        check = checks_add(gate->checks, CHECK_UNPROVEN,
+                           "%s%s: some runs on the '%s' side did not measure this.", gate->prefix,
+                           change.title, side_key(change.sides[AFTER].partial ? AFTER : BEFORE));
     else if (change.percent <= gate->limit + ROUNDING)
         check = checks_add(gate->checks, CHECK_PASSED, "%s%s%s: %s, within the limit of %g%%.",
                            gate->prefix, change.title, runs, signed_percent(change.percent).text,
                            gate->limit);
     else
-        check =
-            checks_add(gate->checks, CHECK_EXCEEDED, "%s%s%s went %s, over the limit of %g%%.%s",
-                       gate->prefix, change.title, runs, change_phrase(&change).text, gate->limit,
-                       change.outcome == OUTCOME_NOISE
-                           ? " The noise is as large, so more inferences may clear it."
-                           : "");
+        check = checks_add(
+            gate->checks, CHECK_EXCEEDED, "%s%s%s went %s, over the limit of %g%%.%s", gate->prefix,
+            change.title, runs, change_phrase(&change).text, gate->limit,
+            change.outcome == OUTCOME_NOISE
+                ? " The change is within the noise, so measure more inferences to be sure."
+                : "");
     check->value = change.percent;
     check->limit = gate->limit;
 }
@@ -49,8 +49,9 @@ static bool hold_metric(const struct gate *gate, enum metric metric, bool stand_
         return true;
     }
     if (!stand_in)
-        checks_add(gate->checks, CHECK_UNPROVEN, "%s%s: measured only %s.", gate->prefix,
-                   change->title, side_key(known(change->sides[BEFORE].value) ? BEFORE : AFTER));
+        checks_add(gate->checks, CHECK_UNPROVEN, "%s%s: only the '%s' side measured this.",
+                   gate->prefix, change->title,
+                   side_key(known(change->sides[BEFORE].value) ? BEFORE : AFTER));
     return false;
 }
 

@@ -77,8 +77,8 @@ static bool pair_whole(struct companions *companions, struct database *database,
     bool complete = strcmp(companions->model->container, "tflite") == 0;
 
     if (database->streams->len < wanted || (complete && database->streams->len > streams))
-        return fail(error, "it has %u command stream%s, and the model %u", database->streams->len,
-                    plural(database->streams->len), streams);
+        return fail(error, "it has %u command stream%s, but the model has %u",
+                    database->streams->len, plural(database->streams->len), streams);
     for (guint i = 0; i < database->streams->len; i++) {
         const GArray *commands = database->streams->pdata[i];
         int s = first_match(companions, origins, commands);
@@ -121,7 +121,7 @@ static bool pair_partition(struct companions *companions, struct database *datab
     int chosen = -1;
 
     if (database->streams->len > 1)
-        return fail(error, "it has %u command streams, and a partition one",
+        return fail(error, "it has %u command streams, but a partition has only one",
                     database->streams->len);
     if (!database->streams->len)
         return count_undescribed(companions, companions->origins) < streams ||
@@ -142,11 +142,12 @@ static bool pair_partition(struct companions *companions, struct database *datab
     if (best == EVIDENCE_NONE)
         return streams == 1
                    ? commands_match(commands, stream_at(companions, 0), error)
-                   : fail(error, "its offsets and shapes are those of none of the %u delegates",
+                   : fail(error, "its offsets and shapes match none of the model's %u delegates",
                           streams);
     /* An earlier export of the same network fits by shape, but numbers its operators otherwise. */
     if (raw && best != EVIDENCE_BYTES)
-        return fail(error, "%s, which Vela wrote with it, holds other commands", raw_path);
+        return fail(error, "%s, which Vela wrote with it, does not hold the model's commands",
+                    raw_path);
     if (chosen < 0) /* a second copy, such as ExecuTorch's own of the last partition */
         return true;
     companions->origins[chosen] = (struct origin){database, commands, NULL, ties > 1};

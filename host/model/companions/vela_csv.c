@@ -141,7 +141,7 @@ bool vela_summary_read(const char *path, const struct model *model, struct vela_
 
     g_autofree char *accelerator = summary_text(table, "accelerator_configuration");
     if (!accelerator || !npu_parse(accelerator, &stated) || !npu_agrees(stated, own))
-        return fail(error, "it is for %.40s, and the model for the %s",
+        return fail(error, "it is for %.40s, but the model is for the %s",
                     accelerator ? accelerator : "no NPU", npu_title(own).text);
     if (strcmp(model->container, "pte") == 0)
         return option_matches(settings->system_config, model->vela.system_config, error) &&
@@ -211,7 +211,7 @@ static bool fill_estimates(const struct csv_table *table, GArray *estimates, dou
         estimate->name = csv_cell(table, row, name);
     }
     return filled == estimates->len ||
-           fail(error, "it has %u operators, and the database %u", filled, estimates->len);
+           fail(error, "it has %u operators, but the database has %u", filled, estimates->len);
 }
 
 bool vela_per_layer_read(const char *path, struct database *database, double total_cycles,
@@ -224,7 +224,7 @@ bool vela_per_layer_read(const char *path, struct database *database, double tot
     if (!table || !fill_estimates(table, estimates, &total, error))
         return false;
     if (known(total_cycles) && !vela_totals_agree(total, total_cycles))
-        return fail(error, "its rows add up to %s cycles, and Vela's summary says %s",
+        return fail(error, "its rows add up to %s cycles, but Vela's summary says %s",
                     grouped(total).text, grouped(total_cycles).text);
     for (guint i = 0; i < estimates->len; i++) {
         const struct estimate *estimate = &g_array_index(estimates, struct estimate, i);
