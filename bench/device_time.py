@@ -65,12 +65,12 @@ def totals_figures() -> Iterator[Figure]:
     added = off.truth["instructions"] - bare.truth["instructions"]
 
     unit = "instructions"
-    yield Figure("job_instructions", "Added to a job, 16 streams", job - empty, unit, 160, "247")
+    yield Figure("job_instructions", "Added to a job, 16 streams", job - empty, unit, 184, "247")
     yield Figure("region_instructions", "More for each open region", job_in_region - job, unit, 50)
     yield Figure("region_pair_instructions", "Opening and closing a region", region, unit)
     yield Figure("off_instructions", "Added with profiling off", added, unit, 0)
     ram = ram_bytes(plain)
-    yield Figure("ram_totals_bytes", "RAM for totals of 16 streams", ram, "bytes", 1536, "1,661")
+    yield Figure("ram_totals_bytes", "RAM for totals of 16 streams", ram, "bytes", 1766, "1,661")
 
 
 def first_sight(result: Any) -> int:

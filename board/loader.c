@@ -9,7 +9,6 @@ enum {
     REGION_WEIGHTS,
     REGION_ARENA,
     REGION_FAST,
-    HEADER_WORDS = 8,
     CPU_STEP_CYCLES = 2000,
 };
 
@@ -61,34 +60,16 @@ static uint32_t put_text(struct loader *loader, const char *text)
     return text ? put(loader, text, strlen(text) + 1) : 0;
 }
 
-/* The header of a COP1 payload, whatever the stream came in: the drivers take no other. */
-static void make_header(const struct stream *stream, uint32_t header[HEADER_WORDS])
-{
-    size_t bytes = 0;
-    const uint32_t *given = g_bytes_get_data(stream->payload, &bytes);
-    uint32_t words = stream->bytes / 4;
-
-    header[0] = NPUPROF_COP1;
-    header[1] = NPUPROF_ACTION_CONFIG;
-    header[2] = (uint32_t)npu_product(stream->npu.kind) << 28 |
-                (g_bit_storage(stream->npu.macs_per_cycle) - 1);
-    header[3] = 0;
-    if (bytes >= 16 && given[0] == NPUPROF_COP1 && (given[1] & 0xff) == NPUPROF_ACTION_CONFIG)
-        memcpy(header, given, 16);
-    header[4] = header[5] = header[6] = NPUPROF_ACTION_PADDING;
-    header[7] = words << 16 | (words >> 16) << 8 | NPUPROF_ACTION_STREAM;
-}
-
 static bool fit_npu(struct loader *loader, unsigned npu, const struct stream *stream,
                     GError **error)
 {
     struct board *board = loader->board;
-    uint32_t header[HEADER_WORDS];
+    uint32_t config = (uint32_t)npu_product(stream->npu.kind) << 28 |
+                      (g_bit_storage(stream->npu.macs_per_cycle) - 1);
 
-    make_header(stream, header);
     if (!board->npus[npu])
-        board->npus[npu] =
-            npu_device_new(npu, header[2], header[3], board->options, &board->memory, board->truth);
+        board->npus[npu] = npu_device_new(npu, config, stream->architecture, board->options,
+                                          &board->memory, board->truth);
     if (!npu_agrees(board->npus[npu]->system.npu, stream->npu))
         return fail(error, "it is compiled for the %s, and the board has an %s",
                     npu_title(stream->npu).text, npu_title(board->npus[npu]->system.npu).text);
@@ -174,14 +155,15 @@ static bool load_stream(struct loader *loader, unsigned index, unsigned npu, uin
 {
     const struct stream *stream = loader->model->streams->pdata[index];
     struct board_stream loaded = {.npu = npu, .region_count = REGION_FAST + 1};
-    uint32_t header[HEADER_WORDS];
+    size_t bytes = 0;
+    const uint8_t *payload = g_bytes_get_data(stream->payload, &bytes);
 
-    make_header(stream, header);
-    loaded.payload_bytes = sizeof header + stream->bytes;
+    loaded.payload_bytes = (uint32_t)bytes;
     loaded.payload = take(loader, loader->weights_bank, loaded.payload_bytes);
-    store(loader, loaded.payload, header, sizeof header);
-    store(loader, loaded.payload + sizeof header, stream->words, stream->bytes);
-    truth_add_stream(loader->board->truth, loaded.payload + sizeof header, loader->index, index);
+    store(loader, loaded.payload, payload, bytes);
+    truth_add_stream(loader->board->truth,
+                     loaded.payload + (uint32_t)((const uint8_t *)stream->words - payload),
+                     loader->index, index);
 
     double weights = region_size(stream, REGION_WEIGHTS);
     loader->bases[REGION_WEIGHTS] = take(loader, loader->weights_bank, weights);

@@ -56,7 +56,7 @@ enum npuprof_mode_number {
 #define NPUPROF_IDENTITY_SIMULATED 0x20u
 #define NPUPROF_IDENTITY_RUN_SHIFT 10 /* a count of runs since npuprof_init */
 
-/* The counts that end a RUN record, each for one flush. */
+/* The counts in a RUN record, each for one flush. */
 enum npuprof_stat {
     NPUPROF_STAT_UNFINISHED_JOBS,
     NPUPROF_STAT_UNTIMED_JOBS,
@@ -88,7 +88,7 @@ enum npuprof_region_figure {
 enum npuprof_split {
     NPUPROF_SPLIT_BYPASSED, /* its jobs did not come through the wrapper */
     NPUPROF_SPLIT_OK,
-    NPUPROF_SPLIT_PAYLOAD,      /* not COP1 with one stream that ends in STOP */
+    NPUPROF_SPLIT_PAYLOAD,      /* not just one stream that ends in STOP */
     NPUPROF_SPLIT_COMMAND,      /* a branch, IRQ, PMU_MASK, early STOP or unknown command */
     NPUPROF_SPLIT_TABLE,        /* a lookup table that cannot be loaded again */
     NPUPROF_SPLIT_ACCUMULATORS, /* kept from a kernel that ended its segment */
@@ -168,8 +168,11 @@ enum npuprof_slot_sum {
 #define NPUPROF_KIND_NOTE 15
 
 /* A STREAM record's flags. */
-#define NPUPROF_STREAM_CHANGED 1u /* its bytes were no longer the hashed ones at a flush */
-#define NPUPROF_STREAM_SHARED 2u  /* other streams were counted in it, for lack of room */
+#define NPUPROF_STREAM_CHANGED 1u       /* its bytes were no longer the hashed ones at a flush */
+#define NPUPROF_STREAM_SHARED 2u        /* other streams were counted in it, for lack of room */
+#define NPUPROF_STREAM_FOLLOWED 0x20u   /* a job has come after one of its own: `next` is set */
+#define NPUPROF_STREAM_FORKS 0x40u      /* more than one stream has come after it */
+#define NPUPROF_STREAM_AFTER_FORK 0x80u /* it was once the `next` of such a stream */
 
 /* A TURN record's idle counter when the NPU itself starts and stops the cycle counter. */
 #define NPUPROF_NO_IDLE_COUNTER 8

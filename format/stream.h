@@ -5,8 +5,21 @@
 #include <stdint.h>
 
 #define NPUPROF_COP1 0x31504f43u
+#define NPUPROF_COP2 0x32504f43u
 
-/* The low byte of a payload's action words. */
+/* Words of a COP2 payload: its head, and then of each entry. */
+enum {
+    NPUPROF_COP2_BYTES = 2, /* of all the entries */
+    NPUPROF_COP2_FIRST_ENTRY = 4,
+};
+enum {
+    NPUPROF_ENTRY_TYPE,
+    NPUPROF_ENTRY_BYTES, /* of its body */
+    NPUPROF_ENTRY_BODY,  /* for a stream: the length of its metadata, that, and the commands */
+};
+#define NPUPROF_ENTRY_TYPE_STREAM 1
+
+/* The low byte of a COP1 payload's action words. */
 enum {
     NPUPROF_ACTION_CONFIG = 1,
     NPUPROF_ACTION_STREAM = 2,

@@ -91,7 +91,7 @@ struct npuprof_config {
 /* Buffer sizes in bytes, to add up. `counters` is 4, or 8 on a U85; while events take turns it is
  * 8 (U85: 12) for each turn. A report says so if the buffer ran out, and how much more it wanted.
  */
-#define NPUPROF_STREAM_BYTES(counters) (40 + 2 * sizeof(void *) + 8 * (size_t)(counters))
+#define NPUPROF_STREAM_BYTES(counters) (48 + 2 * sizeof(void *) + 8 * (size_t)(counters))
 #define NPUPROF_REGION_BYTES(counters) (136 + 4 * sizeof(void *) + 8 * (size_t)(counters))
 #define NPUPROF_SAMPLED_BYTES(kernels, counters)                                                   \
     (NPUPROF_STREAM_BYTES(counters) + 136 + 6 * sizeof(void *) +                                   \
@@ -159,6 +159,7 @@ struct npuprof {
     uint32_t identity;
     uint32_t stream_count;
     uint32_t stats[7];
+    uint32_t previous_digest, digest; /* of the last two flushes */
 
     volatile uint32_t *pmu;
     uint32_t enabled;
@@ -173,7 +174,8 @@ struct npuprof {
     const volatile uint32_t *idle;
     uint32_t clock_seen;
     uint32_t job_cpu_cycles; /* the clock at its start, while it runs */
-    uint32_t flushes;
+    uint32_t flushes, tag;
+    bool hashes_each_job; /* since a fingerprint failed to tell two streams apart */
     struct npuprof_sampler *volatile sampler;
     struct npuprof_region *region; /* these two are set once there are regions */
     void (*print_regions)(struct npuprof_line *line);
@@ -237,7 +239,7 @@ void npuprof_note(struct npuprof *profiler, const char *text);
 /* Counts a copy of inputs or outputs in the innermost open region. */
 void npuprof_count_copy(struct npuprof *profiler, enum npuprof_copy direction, size_t bytes);
 
-/* Call before a model's memory is freed or another model is loaded into it. */
+/* Call before a model's memory becomes unreadable. Loading another model into it needs no call. */
 void npuprof_model_changed(struct npuprof *profiler);
 
 /* Prints what was measured since the last flush, and zeroes it. The host adds up the flushes of a

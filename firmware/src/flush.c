@@ -5,10 +5,10 @@
 #include "internal.h"
 
 #define WORDS(bytes) ((uint32_t)((bytes) / sizeof(uint32_t)))
-#define RUN_WORDS (2 + NPUPROF_STAT_COUNT)
+#define RUN_WORDS (2 + NPUPROF_STAT_COUNT + 2)
 #define CLOCK_WORDS 2
-#define STREAM_WORDS 5
-#define TAG_MASK 0x7fffu
+#define STREAM_WORDS 6
+#define TAG_BITS 20
 
 void npuprof_print_text(struct npuprof_line *line, const char *text)
 {
@@ -58,7 +58,8 @@ static IN_LINE void print_pass(struct npuprof_line *line, struct npuprof *profil
         profiler->print_regions(line);
     struct npuprof_stream *stream = (void *)profiler->streams;
     for (uint32_t index = 0; index < profiler->stream_count; index++) {
-        npuprof_check_stream(stream);
+        if (!line->is_last_pass)
+            npuprof_check_stream(profiler, stream);
         set_subject(line, index);
         npuprof_print(line, NPUPROF_RECORD_STREAM,
                       offset_by(stream, offsetof(struct npuprof_stream, payload_bytes)),
@@ -66,19 +67,25 @@ static IN_LINE void print_pass(struct npuprof_line *line, struct npuprof *profil
         npuprof_print_tallies(line, NPUPROF_RECORD_STREAM_TALLY, stream_tally(stream, 0),
                               profiler->turn_count);
         if (line->is_last_pass)
-            stream->inverted_min = stream->max = 0;
+            stream->max = 0;
         else if (profiler->config.mode && *stream_data(stream))
             profiler->config.mode->flush(line, *stream_data(stream));
         stream = offset_by(stream, profiler->stream_bytes);
     }
 }
 
-/* Tells this run's lines from those of another run, or of another NPU. */
-static IN_LINE uint32_t tag_of(const struct npuprof *profiler)
+/* Gives the flush a digest of the run so far. Boots and cores differ in what they measure, or in
+ * when they print it, so the first digest serves as the run's tag with no source of entropy. */
+static IN_LINE void chain_flush(struct npuprof *profiler)
 {
-    uint32_t page = (uint32_t)((uintptr_t)profiler->config.registers >> 12);
+    uint32_t stream_words =
+        WORDS(profiler->streams_end - profiler->streams - ALIGNED(sizeof(void *)));
 
-    return (profiler->identity ^ page ^ page >> 15) & TAG_MASK;
+    profiler->previous_digest = profiler->digest;
+    profiler->digest = npuprof_hash(profiler, WORDS(sizeof *profiler)) +
+                       npuprof_hash(profiler->streams, stream_words) + npuprof_cpu_clock(profiler);
+    if (!profiler->flushes)
+        profiler->tag = profiler->digest >> (32 - TAG_BITS);
 }
 
 int npuprof_flush(struct npuprof *profiler)
@@ -89,7 +96,8 @@ int npuprof_flush(struct npuprof *profiler)
     if (result < 0)
         return result;
     line.profiler = profiler;
-    line.head[NPUPROF_HEAD_TAG] = tag_of(profiler);
+    chain_flush(profiler);
+    line.head[NPUPROF_HEAD_TAG] = profiler->tag;
     line.head[NPUPROF_HEAD_FLUSH] = profiler->flushes++;
     line.head[NPUPROF_HEAD_NUMBER] = 0;
     line.text[0] = NPUPROF_LINE_START[0];

@@ -56,10 +56,13 @@ struct npuprof_stream {
     const void *payload; /* NULL once it may have been overwritten */
     uint32_t payload_bytes;
     uint32_t hash;
-    uint32_t inverted_min, max; /* NPU cycles; inverted so that zero means none yet */
+    uint32_t inverted_min, max; /* NPU cycles: the run's least, and the most since a flush */
     uint8_t turn;
     uint8_t flags;
     uint16_t owner; /* the region it first ran in */
+    uint16_t next;  /* the index of the stream that last came after it */
+    uint16_t arena; /* a digest of the address of its feature maps; 0 if that says nothing */
+    uint32_t fingerprint;
 };
 
 enum {
@@ -121,6 +124,20 @@ static IN_LINE void *offset_by(void *base, size_t bytes)
 static IN_LINE struct npuprof_tally *stream_tally(struct npuprof_stream *stream, size_t offset)
 {
     return offset_by(stream, STREAM_HEAD_BYTES + offset);
+}
+
+static IN_LINE struct npuprof_stream *stream_at(const struct npuprof *profiler, uint32_t index)
+{
+    return offset_by(profiler->streams, (size_t)index * profiler->stream_bytes);
+}
+
+/* A payload's size and a few of its words: enough to notice most models that are loaded over it. */
+static IN_LINE uint32_t fingerprint_of(const void *payload, size_t bytes)
+{
+    const uint32_t *words = payload;
+    size_t quarter = bytes / (4 * sizeof *words);
+
+    return (uint32_t)bytes + words[quarter] + words[2 * quarter] + words[3 * quarter];
 }
 
 /* Only in a mode. */
@@ -200,9 +217,17 @@ void npuprof_copy(void *to, const void *from, size_t bytes);
 void npuprof_zero(void *start, size_t bytes); /* whole words */
 
 /* stream.c */
+uint32_t npuprof_hash(const void *words, uint32_t count);
 struct npuprof_stream *npuprof_find_stream(struct npuprof *profiler, const void *payload,
                                            uint32_t payload_bytes);
-void npuprof_check_stream(struct npuprof_stream *stream);
+/* Forgets the stream's address if other bytes lie there now, and returns whether they do. */
+bool npuprof_is_overwritten(struct npuprof *profiler, struct npuprof_stream *stream);
+/* The same, where jobs of those other bytes may have been counted in the stream. */
+void npuprof_check_stream(struct npuprof *profiler, struct npuprof_stream *stream);
+/* Notes that `stream` runs after the current one. */
+void npuprof_follow(struct npuprof *profiler, const struct npuprof_stream *stream);
+/* Notes where the job that has just ended kept its feature maps. */
+void npuprof_see_arena(struct npuprof *profiler);
 /* Returns the commands in a payload, and their number of words. */
 const uint32_t *npuprof_payload_stream(const struct npuprof_stream *stream, uint32_t *count);
 

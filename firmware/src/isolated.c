@@ -3,6 +3,7 @@
  * reach the totals. */
 #include "isolated.h"
 
+#include "../../format/stream.h"
 #include "npuprof_isolated.h"
 #include "split.h"
 
@@ -94,6 +95,9 @@ static enum npuprof_split plan(const struct npuprof_isolation *isolation,
     start_splitter(isolation);
     if ((splitter->header + splitter->stop + 1) * sizeof(uint32_t) != stream->payload_bytes)
         return NPUPROF_SPLIT_PAYLOAD;
+    if (splitter->payload[0] == NPUPROF_COP2 &&
+        splitter->payload[NPUPROF_COP2_FIRST_ENTRY] != NPUPROF_ENTRY_TYPE_STREAM)
+        return NPUPROF_SPLIT_PAYLOAD;
     do {
         enum npuprof_split status = npuprof_split_next(splitter);
         uint32_t bytes = (uint32_t)(WORKSPACE_HEAD + splitter->length * sizeof(uint32_t));
@@ -120,7 +124,7 @@ static struct isolated_stream *prepare(const struct npuprof_isolation *isolation
     struct isolated_stream *state = *stream_data(stream);
 
     /* A plan holds only for the bytes that it was made from. */
-    npuprof_check_stream(stream);
+    npuprof_check_stream(profiler, stream);
     profiler->stream = stream;
     if (!state || !stream->payload)
         return NULL;
@@ -171,6 +175,7 @@ static int run_segments(struct npuprof *profiler, const struct npuprof_isolation
     /* To the hooks, the run now has one stream and no regions. */
     profiler->open = NULL;
     profiler->stream = decoy;
+    decoy->flags = NPUPROF_STREAM_SHARED; /* by the segments, so it has no hash to check */
     profiler->streams = (uint8_t *)decoy;
     profiler->streams_end = profiler->streams + profiler->stream_bytes;
     for (uint32_t index = 0;; index++) {
@@ -185,6 +190,7 @@ static int run_segments(struct npuprof *profiler, const struct npuprof_isolation
         npuprof_split_next(splitter);
         decoy->turn = (uint8_t)turn;
         decoy->payload_bytes = splitter->length * sizeof(uint32_t);
+        decoy->fingerprint = fingerprint_of(decoy->payload, decoy->payload_bytes);
         error = run(context, decoy->payload, decoy->payload_bytes);
         if (error) {
             stream_tally(stream, 0)->failed_jobs++;

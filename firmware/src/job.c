@@ -2,6 +2,9 @@
  * `make bench`; hence the unrolling, and one test for all the rare cases. */
 #include "internal.h"
 
+/* A job is unlike the stream's others if its time lies beyond theirs by one part in this many. */
+#define LIKENESS 32
+
 OUT_OF_LINE uint32_t npuprof_cpu_clock(const struct npuprof *profiler)
 {
     return cpu_clock(profiler);
@@ -29,7 +32,10 @@ static OUT_OF_LINE struct npuprof_stream *admit(struct npuprof *profiler, const 
     npuprof_abandon_job(profiler);
     if (profiler->held.by.stopped && !profiler->open)
         return NULL;
-    return npuprof_find_stream(profiler, payload, payload_bytes);
+    struct npuprof_stream *stream = npuprof_find_stream(profiler, payload, payload_bytes);
+
+    npuprof_follow(profiler, stream);
+    return stream;
 }
 
 static IN_LINE void begin_special(struct npuprof *profiler)
@@ -65,11 +71,7 @@ static IN_LINE void start_pmu(struct npuprof *profiler)
 
 static IN_LINE bool is_at(const struct npuprof_stream *stream, const void *payload, size_t bytes)
 {
-    const void *its_payload = stream->payload; /* both at once: one instruction */
-    uint32_t its_bytes = stream->payload_bytes;
-
-    COMPILER_BARRIER();
-    return its_payload == payload && its_bytes == bytes;
+    return stream->payload == payload && stream->fingerprint == fingerprint_of(payload, bytes);
 }
 
 void npuprof_job_begin(struct npuprof *profiler, const void *payload, size_t payload_bytes)
@@ -77,14 +79,16 @@ void npuprof_job_begin(struct npuprof *profiler, const void *payload, size_t pay
     enter_call(profiler);
     bool is_held = profiler->held.any; /* first: its holder may be moving the streams */
     COMPILER_BARRIER();
-    if (profiler->stream) {
+    struct npuprof_stream *last = profiler->stream;
+    if (last) {
         /* Streams run in the same order each time, so the next is nearly always the one. */
-        struct npuprof_stream *stream = offset_by(profiler->stream, profiler->stream_bytes);
+        struct npuprof_stream *stream = stream_at(profiler, last->next);
 
-        if ((uint8_t *)stream == profiler->streams_end)
-            stream = (void *)profiler->streams;
-        if ((!is_held && is_at(stream, payload, payload_bytes)) ||
-            (stream = admit(profiler, payload, (uint32_t)payload_bytes))) {
+        if (!is_held && is_at(stream, payload, payload_bytes))
+            last->flags |= NPUPROF_STREAM_FOLLOWED;
+        else
+            stream = admit(profiler, payload, (uint32_t)payload_bytes);
+        if (stream) {
             profiler->stream = stream;
             profiler->held.by.running = 1;
             start_pmu(profiler);
@@ -117,8 +121,25 @@ static IN_LINE bool next_tally(const struct npuprof *profiler, struct tallies *a
     return true;
 }
 
-/* For a job that failed, took no time, overflowed a counter or ran for 2^32 cycles. Returns
- * whether it counts. */
+static IN_LINE bool is_like_the_others(const struct npuprof_stream *stream, uint32_t cycles)
+{
+    uint32_t margin = cycles / LIKENESS;
+
+    return cycles - margin <= stream->max && ~cycles - margin <= stream->inverted_min;
+}
+
+/* Whether the job was of another model, which the fingerprint took for the current stream. */
+static IN_LINE bool was_mistaken(struct npuprof *profiler, uint32_t cycles)
+{
+    /* The first after a flush has only the least time to be like. */
+    bool is_like_the_least = cycles - ~profiler->stream->inverted_min <= cycles / LIKENESS;
+    bool was_hashed = profiler->special & SPECIAL_TIME_HOOKS;
+
+    return !was_hashed && !is_like_the_least && npuprof_is_overwritten(profiler, profiler->stream);
+}
+
+/* For a job that failed, took no time, overflowed a counter, ran for 2^32 cycles or is unlike the
+ * stream's others. Returns whether it counts. */
 static IN_LINE bool accept_unusual(struct npuprof *profiler, bool succeeded, uint32_t total,
                                    uint32_t idle)
 {
@@ -138,6 +159,10 @@ static IN_LINE bool accept_unusual(struct npuprof *profiler, bool succeeded, uin
         profiler->stats[NPUPROF_STAT_UNTIMED_JOBS]++;
         return false;
     }
+    if (was_mistaken(profiler, total - idle)) {
+        profiler->stats[NPUPROF_STAT_MISSED_JOBS]++;
+        return false;
+    }
     profiler->job.npu_cycles_high = (uint16_t)(cycles >> 32);
     profiler->job.overflowed = (uint8_t)overflows;
     if (cycles >> 32)
@@ -145,11 +170,9 @@ static IN_LINE bool accept_unusual(struct npuprof *profiler, bool succeeded, uin
     return true;
 }
 
-static IN_LINE void count_job(struct npuprof *profiler, const volatile uint32_t *pmu,
-                              uint32_t cycles, uint32_t cpu_cycles)
+static IN_LINE void count_job(struct npuprof *profiler, struct npuprof_stream *stream,
+                              const volatile uint32_t *pmu, uint32_t cycles, uint32_t cpu_cycles)
 {
-    struct npuprof_stream *stream = profiler->stream;
-
     profiler->job.valid = 1;
     profiler->reading.npu_cycles = cycles;
     uint32_t inverted_min = stream->inverted_min, max = stream->max;
@@ -203,6 +226,8 @@ static IN_LINE void end_special(struct npuprof *profiler)
 
         *timed = npuprof_cpu_clock(profiler) - *timed - profiler->job_cpu_cycles;
     }
+    if (!profiler->stream->arena)
+        npuprof_see_arena(profiler);
     profiler->special &= SPECIAL_ALWAYS;
 }
 
@@ -218,10 +243,12 @@ void npuprof_job_end(struct npuprof *profiler, bool succeeded)
         uint32_t cpu_cycles = profiler->job_cpu_cycles = now - profiler->job_cpu_cycles;
         see_clock(profiler, now);
         uint32_t total = pmu[PMU_CYCLES], idle = *profiler->idle;
+        struct npuprof_stream *stream = profiler->stream;
 
-        if ((succeeded && total > idle && !(pmu[PMU_CYCLES_HIGH] | pmu[PMU_OVERFLOWS])) ||
+        if ((succeeded && total > idle && !(pmu[PMU_CYCLES_HIGH] | pmu[PMU_OVERFLOWS]) &&
+             is_like_the_others(stream, total - idle)) ||
             accept_unusual(profiler, succeeded, total, idle))
-            count_job(profiler, pmu, total - idle, cpu_cycles);
+            count_job(profiler, stream, pmu, total - idle, cpu_cycles);
         if (profiler->special)
             end_special(profiler);
     }

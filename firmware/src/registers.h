@@ -5,8 +5,12 @@
 /* From the NPU's base address. */
 enum {
     REG_STATUS = 0x004 / 4,
+    REG_QBASE = 0x010 / 4,
     REG_QREAD = 0x018 / 4,
+    REG_QSIZE = 0x020 / 4,
     REG_CONFIG = 0x028 / 4,
+    REG_WEIGHTS_BASE = 0x080 / 4,
+    REG_ARENA_BASE = 0x088 / 4,
     REG_PMU = 0x180 / 4,
     REG_PMU_U85 = 0x1180 / 4,
 };

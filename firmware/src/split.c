@@ -194,9 +194,19 @@ static void end_segment(struct npuprof_splitter *splitter, uint32_t stop)
 {
     insert_word(splitter, NPUPROF_OP_DMA_WAIT);
     insert_word(splitter, stop);
-    uint32_t words = splitter->length - splitter->header;
-    if (splitter->segment)
+    if (!splitter->segment)
+        return;
+    if (splitter->payload[0] == NPUPROF_COP2) {
+        uint32_t words = splitter->length - NPUPROF_COP2_FIRST_ENTRY;
+
+        splitter->segment[NPUPROF_COP2_BYTES] = words * 4;
+        splitter->segment[NPUPROF_COP2_FIRST_ENTRY + NPUPROF_ENTRY_BYTES] =
+            (words - NPUPROF_ENTRY_BODY) * 4;
+    } else {
+        uint32_t words = splitter->length - splitter->header;
+
         splitter->segment[splitter->header - 1] = words << 16 | NPUPROF_ACTION_STREAM;
+    }
 }
 
 enum npuprof_split npuprof_split_next(struct npuprof_splitter *splitter)

@@ -35,7 +35,7 @@ int npuprof_bind(struct npuprof *profiler, volatile void *registers)
         profiler->pmu = words + (product == NPUPROF_PRODUCT_U85 ? REG_PMU_U85 : REG_PMU);
         profiler->identity |= npu;
         use_turn(profiler, 0);
-        /* The address is in every line's tag, so to a reader this is a new run. */
+        /* The identity has changed, so to a reader this is a new run. */
         profiler->flushes = 0;
     }
     return (int)product;

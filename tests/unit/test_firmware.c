@@ -190,13 +190,30 @@ TEST(models_loaded_into_one_buffer_are_told_apart)
     assert_figure(((const struct run_stream *)run->streams->pdata[1])->npu_cycles, 3003);
 }
 
-TEST(a_model_overwritten_unannounced_is_reported)
+TEST(models_loaded_unannounced_are_told_apart)
+{
+    g_autoptr(Rig) rig = rig_new(RIG_U55, NPUPROF_TOTALS, AMPLE);
+    struct rig_payload payload;
+
+    for (uint32_t i = 0; i < 6; i++) {
+        payload = rig_payload(i % 2);
+        rig_job(rig, &payload, 1000 + i % 2);
+    }
+    payload = rig_payload(2); /* loaded, and never run */
+
+    g_autoptr(Run) run = rig_flush(rig);
+    assert_null(findings_find(run->findings, FINDING_MODEL_CHANGED));
+    assert_figure(((const struct run_stream *)run->streams->pdata[0])->npu_cycles, 3000);
+    assert_figure(((const struct run_stream *)run->streams->pdata[1])->npu_cycles, 3003);
+}
+
+TEST(a_model_like_another_in_fingerprint_and_time_is_reported)
 {
     g_autoptr(Rig) rig = rig_new(RIG_U55, NPUPROF_TOTALS, AMPLE);
     struct rig_payload payload = rig_payload(1);
 
     rig_job(rig, &payload, 1000);
-    payload = rig_payload(2);
+    payload.words[2] += 1 << 16;
     rig_job(rig, &payload, 1000);
 
     g_autoptr(Run) run = rig_flush(rig);
@@ -291,7 +308,8 @@ int main(void)
         cmocka_unit_test(one_job_passes_two_to_the_thirty_two),
         cmocka_unit_test(stopping_never_cuts_an_inference),
         cmocka_unit_test(models_loaded_into_one_buffer_are_told_apart),
-        cmocka_unit_test(a_model_overwritten_unannounced_is_reported),
+        cmocka_unit_test(models_loaded_unannounced_are_told_apart),
+        cmocka_unit_test(a_model_like_another_in_fingerprint_and_time_is_reported),
         cmocka_unit_test(the_size_macros_suffice_and_any_less_is_reported),
         cmocka_unit_test(a_full_buffer_asks_for_the_tables_of_all_its_streams),
         cmocka_unit_test(random_programs_keep_exact_totals),

@@ -139,12 +139,30 @@ static bool start(struct ethosu_driver *drv, const uint32_t *words, uint32_t cou
     return true;
 }
 
+/* Only some of Arm's drivers take COP2. They check both of its lengths. */
+static bool follow_entries(struct ethosu_driver *drv, const uint32_t *at, const uint32_t *end)
+{
+    if (at + NPUPROF_COP2_FIRST_ENTRY + at[NPUPROF_COP2_BYTES] / 4 != end)
+        return false;
+    for (at += NPUPROF_COP2_FIRST_ENTRY; at < end;) {
+        const uint32_t *body = at + NPUPROF_ENTRY_BODY, *commands = body + 1 + *body / 4;
+        bool is_stream = at[NPUPROF_ENTRY_TYPE] == NPUPROF_ENTRY_TYPE_STREAM;
+
+        at = body + at[NPUPROF_ENTRY_BYTES] / 4;
+        if (at > end || (is_stream && !start(drv, commands, (uint32_t)(at - commands))))
+            return false;
+    }
+    return true;
+}
+
 /* Like Arm's driver, it reads on after starting the NPU, and fails on what it finds there. */
 static bool follow_actions(struct ethosu_driver *drv)
 {
     const uint32_t *at = drv->job.custom_data_ptr;
     const uint32_t *end = at + drv->job.custom_data_size / 4;
 
+    if (*at == NPUPROF_COP2)
+        return follow_entries(drv, at, end);
     if (drv->job.custom_data_size % 4 || *at++ != NPUPROF_COP1)
         return false;
     while (at < end) {
