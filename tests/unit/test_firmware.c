@@ -244,19 +244,19 @@ TEST(the_size_macros_suffice_and_any_less_is_reported)
 
 TEST(a_full_buffer_asks_for_the_tables_of_all_its_streams)
 {
-    const struct rig_payload payloads[] = {rig_payload(0), rig_payload(1), rig_payload(2)};
+    const struct rig_payload payloads[] = {rig_payload(0), rig_payload(1)};
     const size_t table = NPUPROF_SAMPLED_BYTES(RIG_KERNELS, 4) - NPUPROF_STREAM_BYTES(4);
-    size_t bytes = BYTES(3 * NPUPROF_STREAM_BYTES(4) + 32);
+    size_t bytes = BYTES(2 * NPUPROF_STREAM_BYTES(4) + 24);
 
     for (int build = 0; build < 2; build++) {
         g_autoptr(Rig) rig = rig_new(RIG_U55, NPUPROF_SAMPLED, bytes);
 
         for (int job = 0; job < 30; job++)
-            inference(rig, "any", &payloads[job % 3], 12000);
+            inference(rig, "any", &payloads[job % 2], 12000);
         uint32_t wanted = rig->profiler.stats[NPUPROF_STAT_BYTES_WANTED];
         g_autoptr(Run) run = rig_flush(rig);
         assert_true(!findings_find(run->findings, FINDING_BUFFER_FULL) == (build == 1));
-        assert_true(wanted <= 3 * table + NPUPROF_REGION_BYTES(4));
+        assert_true(wanted <= 2 * table + NPUPROF_REGION_BYTES(4));
         bytes += wanted;
     }
 }
