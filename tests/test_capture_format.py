@@ -67,7 +67,7 @@ def test_a_sampled_capture_reads_as_specified():
     assert (wide(region, 0), wide(region, 10), region[23] >> 16) == (4, cycles // 4, 1)
     assert [0, *b"tiny_vela", 0] in fields(lines, TEXT)
 
-    payload_bytes, stream_hash, inverted_least, most, _ = fields(lines, STREAM)[0]
+    payload_bytes, stream_hash, inverted_least, most, *_ = fields(lines, STREAM)[0]
     assert inverted_least ^ 0xFFFFFFFF == most == cycles // 4
     stream_bytes = result.truth["jobs"][0]["bytes"]
     data = model.read_bytes()

@@ -173,7 +173,7 @@ def test_a_broken_board_is_named(fault, code):
 def test_a_full_buffer_loses_detail_but_no_cycles(mode):
     models = [compiled("mixed").model]
     outcomes = []
-    for size in [*range(120, 1200, 72), 1 << 20]:
+    for size in [*range(128, 1200, 72), 1 << 20]:
         result = run_board(models, mode, inferences=2, jitter=5, buffer_bytes=size)
         outcomes.append(damage(assert_exact(result)))
     assert outcomes[0] == {"buffer-full"} and not outcomes[-1]

@@ -35,6 +35,8 @@ static OUT_OF_LINE struct npuprof_stream *admit(struct npuprof *profiler, const 
     struct npuprof_stream *stream = npuprof_find_stream(profiler, payload, payload_bytes);
 
     npuprof_follow(profiler, stream);
+    if (profiler->special & SPECIAL_TIME_HOOKS)
+        profiler->stats[NPUPROF_STAT_HOOK_CYCLES] = npuprof_cpu_clock(profiler);
     return stream;
 }
 
@@ -128,14 +130,20 @@ static IN_LINE bool is_like_the_others(const struct npuprof_stream *stream, uint
     return cycles - margin <= stream->max && ~cycles - margin <= stream->inverted_min;
 }
 
+/* The hooks time themselves on a job that began with a hash. */
+static IN_LINE bool was_hashed(const struct npuprof *profiler)
+{
+    return profiler->special & SPECIAL_TIME_HOOKS;
+}
+
 /* Whether the job was of another model, which the fingerprint took for the current stream. */
 static IN_LINE bool was_mistaken(struct npuprof *profiler, uint32_t cycles)
 {
     /* The first after a flush has only the least time to be like. */
     bool is_like_the_least = cycles - ~profiler->stream->inverted_min <= cycles / LIKENESS;
-    bool was_hashed = profiler->special & SPECIAL_TIME_HOOKS;
 
-    return !was_hashed && !is_like_the_least && npuprof_is_overwritten(profiler, profiler->stream);
+    return !was_hashed(profiler) && !is_like_the_least &&
+           npuprof_is_overwritten(profiler, profiler->stream);
 }
 
 /* For a job that failed, took no time, overflowed a counter, ran for 2^32 cycles or is unlike the
@@ -246,7 +254,7 @@ void npuprof_job_end(struct npuprof *profiler, bool succeeded)
         struct npuprof_stream *stream = profiler->stream;
 
         if ((succeeded && total > idle && !(pmu[PMU_CYCLES_HIGH] | pmu[PMU_OVERFLOWS]) &&
-             is_like_the_others(stream, total - idle)) ||
+             (is_like_the_others(stream, total - idle) || was_hashed(profiler))) ||
             accept_unusual(profiler, succeeded, total, idle))
             count_job(profiler, stream, pmu, total - idle, cpu_cycles);
         if (profiler->special)

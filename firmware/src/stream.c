@@ -122,15 +122,13 @@ struct npuprof_stream *npuprof_find_stream(struct npuprof *profiler, const void 
     wanted.payload_bytes = payload_bytes;
     uint32_t started = npuprof_cpu_clock(profiler);
     struct npuprof_stream *stream = learn_stream(profiler, &wanted);
-    uint32_t learnt = npuprof_cpu_clock(profiler);
 
     /* A fingerprint that never matches sends the next job this way too. */
     stream->fingerprint = profiler->hashes_each_job ? ~fingerprint : fingerprint;
     /* The time that hashing took is no part of the program's. */
-    profiler->clock_seen += learnt - started;
+    profiler->clock_seen += npuprof_cpu_clock(profiler) - started;
     /* This job is already slow, so it is the one on which the hooks time themselves. */
     profiler->special |= SPECIAL_TIME_HOOKS;
-    profiler->stats[NPUPROF_STAT_HOOK_CYCLES] = learnt;
     return stream;
 }
 
