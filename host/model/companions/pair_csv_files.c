@@ -169,7 +169,7 @@ static struct summary *choose_summary(struct evidence *evidence, const struct da
             continue;
         const char *rival = find_rival(evidence, summary);
 
-        if (!rival && contradicts_database(summary, witness) &&
+        if (!rival && witness && contradicts_database(summary, witness) &&
             !supersedes(evidence->companions->model, summary->path, witness->path))
             rival = witness->path;
         if (!rival)
