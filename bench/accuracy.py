@@ -1,11 +1,13 @@
-"""Sampled mode: time on the wrong row on the test board, at the worst of its switch settings.
+"""Sampled mode against the test board's truth: its intervals, and the time on the wrong row.
 
-The networks are in ../shared/corpus; without it there are no figures.
+The second needs the networks in ../shared/corpus, and is the worst over the board's switches.
 """
 
 from collections.abc import Iterator
+from itertools import product
 
 from figure import Figure
+from intervals import interval_results, ladders, rows_called_real
 from support import CORPUS
 from truth import misplaced
 
@@ -21,8 +23,31 @@ CASES = [
     ("mobilenet_v2__u55-128__v5.1.0", 256, 50_000),
 ]
 
+PERIODS = [100, 1_000, 7_000, 50_000]
+INFERENCES = [4, 32, 256, 4_096]
+JITTERS = [0, 5]
+
+
+def interval_figures() -> Iterator[Figure]:
+    models = ladders(6)
+    for period, inferences, jitter in product(PERIODS, INFERENCES, JITTERS):
+        results = interval_results(models, period, inferences, jitter)
+        key = f"{period}_{inferences}_{jitter}"
+        title = f"Period {period:,}, {inferences:,} inferences, jitter {jitter}%"
+        unit = f"% of {results.rows}"
+        yield Figure(f"outside_interval_{key}", f"{title}: outside", 100 * results.missed, unit, 7)
+        if (period, inferences) == (1_000, 32):
+            yield Figure(
+                f"interval_width_{key}", f"{title}: width", results.width, "of bounds", 0.5
+            )
+    for period, inferences in product(PERIODS, INFERENCES[:3]):
+        real = rows_called_real(models, period, inferences, jitter=5)
+        title = f"Period {period:,}, {inferences} inferences: unchanged but real"
+        yield Figure(f"falsely_real_{period}_{inferences}", title, 100 * real, "%", 5)
+
 
 def figures() -> Iterator[Figure]:
+    yield from interval_figures()
     for folder, inferences, period in CASES:
         for model in (CORPUS / "compiled" / folder).glob("*_vela.tflite"):
             runs = (

@@ -2,6 +2,7 @@
 
 #include "attribute/isolated.h"
 #include "attribute/match.h"
+#include "attribute/samples/in_place.h"
 #include "attribute/samples/sampled.h"
 #include "attribute/samples/traces.h"
 #include "attribute/work.h"
@@ -31,8 +32,8 @@ static void warn_of_phase(struct run *run, const struct run_stream *stream, guin
         !findings_find(run->findings, FINDING_LOCKED_PHASE))
         findings_add(run->findings, FINDING_LOCKED_PHASE,
                      "Samples fall at the same moments in every inference, so more inferences do "
-                     "not refine the layers' times, and only the bounds hold. Start the timer "
-                     "from the port's set_timer, which varies the phase.");
+                     "not narrow the layers' intervals. Start the timer from the port's "
+                     "set_timer, which varies the phase.");
 }
 
 /* Returns the streams whose layers were measured. */
@@ -46,7 +47,7 @@ static GHashTable *add_sampled(struct profile *profile, const struct model *mode
         const struct placement *placement = &g_array_index(placements, struct placement, i);
         const struct run_stream *measured = placement->measured;
         const struct stream *stream = model->streams->pdata[placement->stream];
-        const GArray *stream_units = units->pdata[placement->stream];
+        GArray *stream_units = units->pdata[placement->stream];
 
         if (!measured->kernel_sums || stream->has_branches)
             continue;
@@ -62,7 +63,7 @@ static GHashTable *add_sampled(struct profile *profile, const struct model *mode
         g_autoptr(Attribution) attribution = sampled_attribute(measured, stream_units);
         if (!attribution)
             continue;
-        in_place_add(attribution, stream_units, placement->jobs_per_inference, remainder);
+        in_place_add(profile, attribution, stream_units, placement->jobs_per_inference, remainder);
         g_hash_table_add(attributed, (void *)measured);
         warn_of_phase(profile->run, measured, stream_units->len);
     }

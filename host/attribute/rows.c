@@ -214,3 +214,32 @@ GArray *rows_add_stream(struct profile *profile, const struct model *model, guin
         sum_work(profile->rows->pdata[i]);
     return units;
 }
+
+static int compare_offsets(const void *left, const void *right)
+{
+    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+
+    return (a > b) - (a < b);
+}
+
+void rows_join(struct profile *profile, GArray *units, struct row *row, struct row *other)
+{
+    append_text(&row->name, CHAIN_SEPARATOR, other->name);
+    append_text(&row->short_name, CHAIN_SEPARATOR, other->short_name);
+    append_text(&row->type, "+", other->type);
+    g_array_append_vals(row->offsets, other->offsets->data, other->offsets->len);
+    g_array_sort(row->offsets, compare_offsets);
+    g_array_append_vals(row->source_ops, other->source_ops->data, other->source_ops->len);
+    g_ptr_array_extend(row->operations, other->operations, NULL, NULL);
+    accumulate(&row->estimate_cycles, other->estimate_cycles);
+    row->work.macs += other->work.macs;
+    row->work.padded_macs += other->work.padded_macs;
+    row->work.weight_bytes += other->work.weight_bytes;
+    row->work.input_bytes += other->work.input_bytes;
+    row->work.output_bytes += other->work.output_bytes;
+    memcpy(row->work.shape, other->work.shape, sizeof row->work.shape);
+    for (guint i = 0; i < units->len; i++)
+        if (unit_at(units, i)->row == other)
+            g_array_index(units, struct unit, i).row = row;
+    g_ptr_array_remove(profile->rows, other);
+}

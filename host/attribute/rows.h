@@ -15,6 +15,9 @@ struct unit {
  * stream's struct units, in order. */
 GArray *rows_add_stream(struct profile *profile, const struct model *model, guint index);
 
+/* Makes one row of two that have not been measured yet. `other` is freed. */
+void rows_join(struct profile *profile, GArray *units, struct row *row, struct row *other);
+
 static inline const struct unit *unit_at(const GArray *units, guint index)
 {
     return &g_array_index(units, struct unit, index);

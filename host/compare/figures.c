@@ -160,7 +160,7 @@ static struct reading read_row(const struct profile *profile, const struct row *
     enum metric metric = basis == LAYERS_IN_PLACE_NPU ? METRIC_NPU_CYCLES : METRIC_CPU_CYCLES;
     if (!known(quantity_of_row(profile, row, metric)))
         return reading_of(UNKNOWN);
-    return reading_in_place(&row->in_place);
+    return reading_in_place(profile->run, &row->in_place);
 }
 
 static bool has_basis(const struct profile *profile, enum layer_basis basis)

@@ -73,15 +73,19 @@ double in_place_ceiling(const struct in_place *in_place)
     return has_interval(in_place) ? in_place->interval_high : in_place->high;
 }
 
-struct reading reading_in_place(const struct in_place *in_place)
+struct reading reading_in_place(const struct run *run, const struct in_place *in_place)
 {
     bool repeated = has_interval(in_place);
     double low = repeated ? in_place->interval_low : in_place->low;
     double high = in_place_ceiling(in_place);
+    /* The interval is for the inferences that ran, and others would differ as whole jobs do. Delays
+     * that are independent add their variances, so a row has its share of the jobs' variance. */
+    double jobs_noise = reading_of_npu_time(run, ratio(in_place->cycles, in_place->share)).noise;
+    double between_jobs = known_or(jobs_noise * sqrt(in_place->share), 0);
 
     return (struct reading){
         .value = in_place->cycles,
-        .noise = fmax(in_place->cycles - low, high - in_place->cycles),
+        .noise = fmax(in_place->cycles - low, high - in_place->cycles) + between_jobs,
         .repeated = repeated,
     };
 }

@@ -18,8 +18,9 @@ struct reading reading_of(double value);
 struct reading reading_of_npu_time(const struct run *run, double value);
 struct reading reading_of_cpu_time(const struct run *run, double value);
 
-/* With the row's sampling interval or, failing that, its hard bounds. */
-struct reading reading_in_place(const struct in_place *in_place);
+/* With the row's sampling interval or, failing that, its hard bounds; and with its part of how
+ * the run's jobs varied. */
+struct reading reading_in_place(const struct run *run, const struct in_place *in_place);
 
 /* The top of that interval, or of those bounds. */
 double in_place_ceiling(const struct in_place *in_place);

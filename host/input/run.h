@@ -37,6 +37,7 @@ struct trace {
     GArray *samples;   /* of struct sample */
     GPtrArray *events; /* of interned names */
     GArray *values;    /* of double: one for each event, sample after sample */
+    double period;     /* the sampler's, if it wrote only the samples where QREAD moved; else 0 */
 };
 
 /* What the firmware's sampler summed for one kernel; docs/capture-format.md defines the terms. */
@@ -46,7 +47,6 @@ struct kernel_sums {
     double visits;
     double dwell, enter, leave;
     double crossing;
-    bool at_edge;
     struct counters windows; /* `runs` is the number of jobs in each sum */
 };
 

@@ -1,77 +1,45 @@
 #include "attribute/samples/in_place.h"
 
-#define NORMAL_95 1.96
 /* Below this, a difference of sums is rounding. */
 #define NOTHING 1e-4
-
-struct attribution *attribution_new(guint count)
-{
-    struct attribution *attribution = g_new0(struct attribution, 1);
-
-    attribution->count = count;
-    attribution->times = g_new0(struct unit_time, count + 1);
-    return attribution;
-}
-
-void attribution_free(struct attribution *attribution)
-{
-    for (size_t i = 0; attribution->counts && i < attribution->totals.count; i++)
-        g_free(attribution->counts[i]);
-    g_free(attribution->counts);
-    counters_clear(&attribution->totals);
-    g_free(attribution->times);
-    g_free(attribution);
-}
-
-void attribution_bounds(const struct attribution *attribution, guint first, guint last, double *low,
-                        double *high)
-{
-    const struct unit_time *times = attribution->times;
-    double dwell = 0, inside = -times[last].crossing_out;
-
-    for (guint i = first; i <= last; i++) {
-        dwell += times[i].dwell;
-        inside += times[i].dwell + times[i].leave;
-    }
-    *high = times[first].crossing_in + inside + times[last].crossing_out;
-    if (first == 0 && attribution->starts_exactly)
-        inside += times[first].crossing_in;
-    *low = fmax(dwell, inside);
-}
+/* Sampling has paused in a gap of more than this many periods and this many cycles. The sampler's
+ * own work takes fewer cycles. */
+#define PAUSE_PERIODS 4
+#define PAUSE_CYCLES 1000
+/* A pause hides the boundary between two rows if it lasts more than this share of either. */
+#define MAX_PAUSE_SHARE 0.1
 
 /* A row's part of one job, over however many stretches it runs in. */
 struct row_time {
-    double cycles, low, high, variance;
+    double cycles, variance;
+    struct range bounds, bias;
     bool seen;
 };
 
-/* Samples a gap apart miscount a stretch by at most one, and one much shorter than a gap only
- * when they hit it. */
-static double stretch_variance(const struct attribution *attribution, double cycles)
+/* Returns the stretch's cycles. */
+static double add_stretch(const struct attribution *attribution, guint first, guint last,
+                          struct row_time *time)
 {
-    double gap = attribution->gap;
+    struct range bounds = attribution_bounds(attribution, first, last);
+    struct range bias = attribution_bias(attribution, first, last);
+    double cycles = 0;
 
-    return fmin(gap * gap / 4, gap * (cycles + gap / attribution->jobs));
-}
-
-static void add_stretch(const struct attribution *attribution, guint first, guint last,
-                        struct row_time *time, struct span *span)
-{
-    double low, high;
-
-    span->cycles = 0;
     for (guint i = first; i <= last; i++) {
-        span->cycles += attribution->times[i].cycles;
-        time->seen |= attribution->times[i].seen;
+        cycles += attribution->times[i].cycles;
+        time->seen |= attribution->times[i].visits > 0;
     }
-    attribution_bounds(attribution, first, last, &low, &high);
-    time->cycles += span->cycles;
-    time->low += low;
-    time->high += high;
-    time->variance += stretch_variance(attribution, span->cycles);
+    time->cycles += cycles;
+    time->bounds.low += bounds.low;
+    time->bounds.high += bounds.high;
+    time->bias.low += known_or(bias.low, bounds.low);
+    time->bias.high += bias.high;
+    time->variance += attribution_variance(attribution, first, last, cycles);
+    return cycles;
 }
 
-static GHashTable *sum_rows(const struct attribution *attribution, const GArray *units)
+/* From each struct row * to its struct row_time *. */
+static GHashTable *sum_rows(const struct attribution *attribution, const GArray *units,
+                            bool adds_spans)
 {
     GHashTable *times = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     struct span span = {0};
@@ -84,28 +52,61 @@ static GHashTable *sum_rows(const struct attribution *attribution, const GArray 
             last++;
         if (!time)
             g_hash_table_insert(times, row, time = g_new0(struct row_time, 1));
-        add_stretch(attribution, first, last, time, &span);
-        if (known(span.cycles) && !known(row->in_place.cycles))
+        span.cycles = add_stretch(attribution, first, last, time);
+        if (adds_spans && known(span.cycles) && !known(row->in_place.cycles))
             g_array_append_val(row->spans, span);
         span.start += known_or(span.cycles, 0);
     }
     return times;
 }
 
+static void join_unseparated(struct profile *profile, const struct attribution *attribution,
+                             GArray *units)
+{
+    g_autoptr(GHashTable) times = sum_rows(attribution, units, false);
+    double longest = 0;
+
+    for (guint unit = 1; unit < units->len; unit++) {
+        struct row *before = unit_at(units, unit - 1)->row, *after = unit_at(units, unit)->row;
+        struct row_time *one = g_hash_table_lookup(times, before);
+        const struct row_time *other = g_hash_table_lookup(times, after);
+        double gap = attribution->times[unit].start.gap;
+
+        if (before == after || known(before->in_place.cycles) ||
+            !known(one->cycles + other->cycles + gap) ||
+            gap <= fmax(PAUSE_PERIODS * attribution->period, PAUSE_CYCLES) ||
+            gap <= MAX_PAUSE_SHARE * fmin(one->cycles, other->cycles))
+            continue;
+        one->cycles += other->cycles;
+        rows_join(profile, units, before, after);
+        longest = fmax(longest, gap);
+    }
+    if (longest > 0)
+        findings_add(profile->run->findings, FINDING_FEW_SAMPLES,
+                     "Sampling paused for %s cycles in each job, so the layers that ran in that "
+                     "time share one row. The CPU was busy, for example with cleaning its cache, "
+                     "or its interrupts were masked.",
+                     grouped(longest).text);
+}
+
 static void add_time(struct in_place *to, const struct row_time *time, double jobs, double scale)
 {
     double margin = jobs > 1 ? NORMAL_95 * sqrt(time->variance / jobs) : UNKNOWN;
-    double low = fmin(time->low, time->cycles);
-    double high = time->high < time->cycles ? time->cycles : time->high;
+    double low = fmin(time->bounds.low, time->cycles);
+    double high = time->bounds.high < time->cycles ? time->cycles : time->bounds.high;
 
     if (!known(to->cycles))
         to->cycles = to->low = to->high = to->interval_low = to->interval_high = 0;
     to->cycles += scale * time->cycles;
     to->low += scale * low;
     to->high += scale * high;
-    to->interval_low += known(margin) ? scale * fmax(time->cycles - margin, low) : UNKNOWN;
-    to->interval_high += known(margin) ? scale * fmin(time->cycles + margin, high) : UNKNOWN;
     to->seen |= time->seen;
+    if (known(margin + time->bias.high)) {
+        to->interval_low += scale * fmax(fmin(time->cycles, time->bias.low) - margin, low);
+        to->interval_high += scale * fmin(fmax(time->cycles, time->bias.high) + margin, high);
+    } else {
+        to->interval_low = to->interval_high = UNKNOWN;
+    }
 }
 
 static void add_counts(const struct attribution *attribution, const GArray *units,
@@ -129,47 +130,42 @@ static void add_counts(const struct attribution *attribution, const GArray *unit
     }
 }
 
-void in_place_add(const struct attribution *attribution, const GArray *units, double scale,
-                  struct in_place *remainder)
+void in_place_add(struct profile *profile, const struct attribution *attribution, GArray *units,
+                  double scale, struct in_place *remainder)
 {
-    g_autoptr(GHashTable) times = sum_rows(attribution, units);
-    struct row_time left = {.cycles = attribution->cycles, .high = attribution->cycles};
+    join_unseparated(profile, attribution, units);
+
+    g_autoptr(GHashTable) times = sum_rows(attribution, units, true);
+    double cycles_left = attribution->cycles, slack = attribution->cycles;
     bool is_whole = true;
-    GHashTableIter rows;
-    void *row, *item;
 
-    /* Summed in the rows' order, so that the result does not depend on their addresses. */
-    g_autoptr(GHashTable) summed = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < units->len; i++) {
-        const struct row_time *time = g_hash_table_lookup(times, unit_at(units, i)->row);
+    for (guint i = 0; i < profile->rows->len; i++) {
+        const struct row_time *time = g_hash_table_lookup(times, profile->rows->pdata[i]);
 
-        if (!g_hash_table_add(summed, unit_at(units, i)->row))
-            continue;
-        is_whole &= known(time->high) && known(time->cycles);
-        if (known(time->cycles)) {
-            left.cycles -= time->cycles;
-            left.high -= time->low;
+        is_whole &= !time || known(time->bounds.high + time->cycles);
+        if (time && known(time->cycles)) {
+            cycles_left -= time->cycles;
+            slack -= time->bounds.low;
         }
     }
-    g_hash_table_iter_init(&rows, times);
-    while (g_hash_table_iter_next(&rows, &row, &item)) {
-        struct row_time *time = item;
+    for (guint i = 0; i < profile->rows->len; i++) {
+        struct row *row = profile->rows->pdata[i];
+        struct row_time *time = g_hash_table_lookup(times, row);
 
+        if (!time || !known(time->cycles))
+            continue;
         /* The stretches of a cascade share their gaps, which the job's length makes plain. */
         if (is_whole)
-            time->high = fmin(time->high, left.high + time->low);
-        if (known(time->cycles))
-            add_time(&((struct row *)row)->in_place, time, attribution->jobs, scale);
+            time->bounds.high = fmin(time->bounds.high, time->bounds.low + slack);
+        add_time(&row->in_place, time, attribution->jobs, scale);
     }
-    if (is_whole) {
-        double high;
 
-        attribution_bounds(attribution, units->len, units->len, &left.low, &high);
-        left.high = fmin(left.high, high);
-    }
-    left.cycles = left.cycles < NOTHING ? 0 : left.cycles;
-    left.seen = attribution->times[units->len].seen;
-    left.variance = stretch_variance(attribution, left.cycles);
+    struct row_time left = {0};
+    add_stretch(attribution, units->len, units->len, &left);
+    left.cycles = cycles_left < NOTHING ? 0 : cycles_left;
+    left.bounds.high = fmin(left.bounds.high, slack);
+    if (!is_whole)
+        left.bounds = left.bias = (struct range){0, slack};
     add_time(remainder, &left, attribution->jobs, scale);
     add_counts(attribution, units, times, scale, remainder);
 }

@@ -1,75 +1,65 @@
 #include "attribute/samples/sampled.h"
 
+#include "attribute/samples/windows.h"
+
 /* In jobs. Visits follow one another exactly, but those of a job that failed count too. */
 #define MAX_SUM_OF_VISITS 1.01
 #define MAX_SUM_AFTER_LOSS 2
-
-/* How far an estimate may move. */
-struct room {
-    double low, high;
-    bool at_edge;
-};
 
 static const struct kernel_sums *sums_at(const GArray *sums, guint index)
 {
     return &g_array_index(sums, struct kernel_sums, index);
 }
 
-guint sampled_take_unit(const GArray *sums, const GArray *units, guint unit, guint *next)
+static void read_unit(const struct kernel_sums *sums, guint count, struct unit_time *time)
 {
-    uint32_t last = unit < units->len ? unit_at(units, unit)->last_offset : UINT32_MAX;
-    guint first = *next;
-
-    while (*next < sums->len && sums_at(sums, *next)->offset <= last)
-        ++*next;
-    return *next - first;
-}
-
-/* Each sample stands for half the gap on either side. The first and last of a job have a gap
- * that is cut short, so near the edges each stands for a mean gap. */
-static void read_unit(const struct kernel_sums *sums, guint count, double gap,
-                      struct unit_time *time, struct room *room)
-{
-    for (guint i = 0; i < count; i++) {
-        const struct kernel_sums *kernel = &sums[i];
-        double around =
-            kernel->at_edge ? kernel->visits * gap : (kernel->enter + kernel->leave) / 2;
-
-        time->cycles += ratio(kernel->dwell + around, kernel->jobs);
+    for (const struct kernel_sums *kernel = sums; kernel < sums + count; kernel++) {
+        time->visits += ratio(kernel->visits, kernel->jobs);
         time->dwell += ratio(kernel->dwell, kernel->jobs);
         time->leave += ratio(kernel->leave, kernel->jobs);
-        time->seen |= kernel->visits > 0;
-        time->crossing_out = ratio(kernel->crossing + kernel->leave - kernel->enter, kernel->jobs);
-        room->at_edge |= kernel->at_edge;
+        time->end.gap = ratio(kernel->crossing + kernel->leave - kernel->enter, kernel->jobs);
     }
-    time->crossing_in = ratio(sums->crossing, sums->jobs);
+    time->start.gap = ratio(sums->crossing, sums->jobs);
 }
 
 /* Returns false if some unit's lines were lost. */
-static bool read_units(struct attribution *attribution, const GArray *sums, const GArray *units,
-                       struct room *rooms)
+static bool read_units(struct attribution *attribution, const GArray *sums, const GArray *units)
 {
     bool is_whole = true;
 
     for (guint unit = 0, next = 0; unit <= units->len; unit++) {
         struct unit_time *time = &attribution->times[unit];
-        guint count = sampled_take_unit(sums, units, unit, &next);
+        guint count = take_kernel_sums(sums, units, unit, &next);
+        bool arrived = count == (unit < units->len ? unit_at(units, unit)->kernels : 1);
 
-        if (count == (unit < units->len ? unit_at(units, unit)->kernels : 1))
-            read_unit(sums_at(sums, next - count), count, attribution->gap, time, &rooms[unit]);
-        else
-            time->cycles = UNKNOWN;
-        if (!known(time->cycles))
-            *time = (struct unit_time){UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, false};
-        is_whole &= known(time->crossing_in);
+        if (arrived)
+            read_unit(sums_at(sums, next - count), count, time);
+        if (!arrived || !known(time->dwell))
+            time->visits = time->dwell = time->leave = time->start.gap = time->end.gap = UNKNOWN;
+        is_whole &= known(time->start.gap);
     }
     return is_whole;
 }
 
-static bool is_unseen(const struct attribution *attribution, guint unit)
+/* The mean gap, without the first and last of a job: the CPU is often busy then. */
+static double usual_period(const struct attribution *attribution, double mean_gap)
 {
-    return unit < attribution->count && !attribution->times[unit].seen &&
-           known(attribution->times[unit].cycles);
+    double inner_gaps = attribution->cycles / mean_gap - 1;
+    double inner_cycles = attribution->cycles - attribution->times[0].start.gap -
+                          attribution->times[attribution->count].end.gap;
+
+    return inner_gaps >= 1 && inner_cycles > 0 ? inner_cycles / inner_gaps : mean_gap;
+}
+
+/* Where lost lines hide a unit's gaps, its own samples still stand for half a gap on each side. */
+static void estimate_units(struct attribution *attribution)
+{
+    for (guint unit = 0; unit <= attribution->count; unit++) {
+        struct unit_time *time = &attribution->times[unit];
+
+        time->cycles = known_or(attribution_estimate(attribution, unit, unit),
+                                time->dwell + time->visits * attribution->period);
+    }
 }
 
 static void share_with_unseen(struct attribution *attribution)
@@ -77,41 +67,57 @@ static void share_with_unseen(struct attribution *attribution)
     struct unit_time *times = attribution->times;
 
     for (guint first = 0, end; first < attribution->count; first = end + 1) {
-        for (end = first; is_unseen(attribution, end);)
+        for (end = first; end < attribution->count && times[end].visits == 0;)
             end++;
         if (end == first)
             continue;
-        bool has_before = first > 0 && times[first - 1].seen, has_after = times[end].seen;
+        bool has_before = first > 0 && times[first - 1].visits > 0;
+        bool has_after = times[end].visits > 0;
         double ends = has_before + has_after;
-        double share = fmin(times[first].crossing_in, attribution->gap) *
+        double share = fmin(times[first].start.gap, attribution->period) *
                        unseen_share(end - first, ends, attribution->jobs);
+        double held = 0;
 
         for (guint unit = first; unit < end; unit++)
-            times[unit].cycles = share / (end - first);
+            held += times[unit].cycles;
+        for (guint unit = first; unit < end; unit++)
+            times[unit].cycles = fmax(share, held) / (end - first);
         if (has_before)
-            times[first - 1].cycles -= share / ends;
+            times[first - 1].cycles -= fmax(share - held, 0) / ends;
         if (has_after)
-            times[end].cycles -= share / ends;
+            times[end].cycles -= fmax(share - held, 0) / ends;
+    }
+}
+
+static void keep_within_bounds(struct attribution *attribution)
+{
+    for (guint unit = 0; unit <= attribution->count; unit++) {
+        struct range bounds = attribution_bounds(attribution, unit, unit);
+        double *cycles = &attribution->times[unit].cycles;
+
+        if (known(*cycles))
+            *cycles = fmax(bounds.low, fmin(*cycles, bounds.high));
     }
 }
 
 /* Moves estimates, each in proportion to its room, until they add up to the job. */
-static void make_sum_exact(struct attribution *attribution, const struct room *rooms,
-                           bool edges_only)
+static void make_sum_exact(struct attribution *attribution)
 {
-    g_autofree double *slack = g_new0(double, attribution->count + 1);
+    g_autofree double *rooms = g_new0(double, attribution->count + 1);
     struct unit_time *times = attribution->times;
-    double missing = attribution->cycles, all_slack = 0;
+    double missing = attribution->cycles, all_room = 0;
 
     for (guint unit = 0; unit <= attribution->count; unit++)
         missing -= times[unit].cycles;
     for (guint unit = 0; unit <= attribution->count; unit++) {
-        if (edges_only ? rooms[unit].at_edge : times[unit].seen || missing < 0)
-            slack[unit] = (missing > 0 ? rooms[unit].high : rooms[unit].low) - times[unit].cycles;
-        all_slack += slack[unit];
+        struct range bounds = attribution_bounds(attribution, unit, unit);
+
+        if (times[unit].visits > 0 || missing < 0)
+            rooms[unit] = (missing > 0 ? bounds.high : bounds.low) - times[unit].cycles;
+        all_room += rooms[unit];
     }
-    for (guint unit = 0; all_slack != 0 && unit <= attribution->count; unit++)
-        times[unit].cycles += slack[unit] * fmin(missing / all_slack, 1);
+    for (guint unit = 0; all_room != 0 && unit <= attribution->count; unit++)
+        times[unit].cycles += rooms[unit] * fmin(missing / all_room, 1);
 }
 
 bool sampled_adds_up(const struct run_stream *stream, bool lost_jobs)
@@ -140,27 +146,22 @@ struct attribution *sampled_attribute(const struct run_stream *stream, const GAr
         return NULL;
 
     struct attribution *attribution = attribution_new(units->len);
-    g_autofree struct room *rooms = g_new0(struct room, units->len + 1);
+    bool is_whole = read_units(attribution, stream->kernel_sums, units);
 
     attribution->jobs = stream->jobs;
     attribution->cycles = stream->npu_cycles / stream->jobs;
-    attribution->gap = stream->sample_gap;
+    attribution->period = usual_period(attribution, stream->sample_gap);
+    attribution->phase_spread = stream->phase_spread;
     attribution->starts_exactly = true;
-    bool is_whole = read_units(attribution, stream->kernel_sums, units, rooms);
+    attribution_place_boundaries(attribution);
+    estimate_units(attribution);
     share_with_unseen(attribution);
-    for (guint unit = 0; unit <= units->len; unit++) {
-        struct unit_time *time = &attribution->times[unit];
-
-        attribution_bounds(attribution, unit, unit, &rooms[unit].low, &rooms[unit].high);
-        if (known(time->cycles))
-            time->cycles = fmax(rooms[unit].low, fmin(time->cycles, rooms[unit].high));
-    }
+    keep_within_bounds(attribution);
     counters_add_all(&attribution->totals, &stream->counters, 1 / stream->jobs);
     attribution->counts = g_new0(double *, attribution->totals.count);
     if (is_whole) {
-        make_sum_exact(attribution, rooms, true);
-        make_sum_exact(attribution, rooms, false);
-        sampled_attribute_counters(attribution, stream, units);
+        make_sum_exact(attribution);
+        windows_apportion(attribution, stream, units);
     }
     return attribution;
 }

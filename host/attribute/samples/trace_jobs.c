@@ -16,6 +16,7 @@
 #define REPEAT_PENALTY 1e-3
 /* A cycle counter that stands at no more than this many gaps was zeroed for the job. */
 #define START_GAPS 4
+#define MAX_STEP_RATIO 2
 
 /* A trace's columns: the clock, the CPU's clock, then the events. */
 enum {
@@ -136,13 +137,28 @@ static bool can_rise(const struct reading *reading, guint from, guint to, guint 
     return !(change < 0 || change > reading->max_rates[column] * (elapsed + SKEW_CYCLES / 2.0));
 }
 
-static bool can_follow(const struct reading *reading, guint from, guint to)
+static bool counts_can_follow(const struct reading *reading, guint from, guint to)
 {
-    bool can = qread_at(reading, to) >= qread_at(reading, from);
+    bool can = true;
 
     for (guint column = 0; can && column < reading->columns; column++)
         can = can_rise(reading, from, to, column);
     return can;
+}
+
+static bool can_follow(const struct reading *reading, guint from, guint to)
+{
+    return qread_at(reading, from) <= qread_at(reading, to) && counts_can_follow(reading, from, to);
+}
+
+/* Whether some part of the NPU worked for more than `cycles` between a sample and a later one. */
+static bool was_active(const struct reading *reading, guint from, guint to, double cycles)
+{
+    for (guint column = COLUMN_EVENTS; column < reading->columns; column++)
+        if (g_str_has_suffix(reading->trace->events->pdata[column - COLUMN_EVENTS], "_ACTIVE") &&
+            rise(reading, from, to, column) > cycles)
+            return true;
+    return false;
 }
 
 /* What keeping a sample is worth; 0 if it cannot be right whatever surrounds it. */
@@ -152,6 +168,10 @@ static double worth(const struct reading *reading, guint sample)
 
     if (!is_boundary(reading->boundaries, before) ||
         !known(value_at(reading, sample, COLUMN_CLOCK)))
+        return 0;
+    if (sample + 1 < reading->trace->samples->len && is_end(reading, sample) &&
+        is_end(reading, sample + 1) && counts_can_follow(reading, sample, sample + 1) &&
+        was_active(reading, sample, sample + 1, SKEW_CYCLES))
         return 0;
     for (guint column = COLUMN_EVENTS; column < reading->columns; column++) {
         double value = value_at(reading, sample, column);
@@ -194,19 +214,63 @@ static GArray *longest_chain(const struct reading *reading, guint first, guint e
     return chain;
 }
 
+/* Whether `other`, which is not in the chain, fits between `before` and `after` as well as the
+ * sample that is. */
+static bool is_rival(const struct reading *reading, guint before, guint other, guint after)
+{
+    return before < other && other < after && worth(reading, other) > 0 &&
+           can_follow(reading, before, other) && can_follow(reading, other, after);
+}
+
+/* If two neighbours' QREADs are out of order and either could be the bad one, neither is kept. */
+static void drop_disputed(const struct reading *reading, GArray *chain)
+{
+    guint *samples = (guint *)(void *)chain->data, kept = MIN(chain->len, 1);
+
+    for (guint i = 1; i < chain->len; i++) {
+        guint sample = samples[i], before = samples[kept - 1];
+        guint after = i + 1 < chain->len ? samples[i + 1] : 0;
+        double qread = qread_at(reading, sample);
+
+        if (!(is_rival(reading, before, sample - 1, after) &&
+              qread_at(reading, sample - 1) > qread) &&
+            !(is_rival(reading, before, sample + 1, after) &&
+              qread_at(reading, sample + 1) < qread))
+            samples[kept++] = sample;
+    }
+    g_array_set_size(chain, kept);
+}
+
+/* Whether a sample shows the end of the stream while the job around it carries on. */
+static bool is_false_end(const struct reading *reading, guint sample)
+{
+    double next = qread_at(reading, sample + 1);
+    bool follows_end = sample < 2 || is_end(reading, sample - 2);
+    bool precedes_end = sample + 2 >= reading->trace->samples->len || is_end(reading, sample + 2);
+
+    /* Jobs so short that each has one other sample look the same, but their ends are real. */
+    if (sample == 0 || (follows_end && precedes_end))
+        return false;
+    return qread_at(reading, sample - 1) <= next &&
+           (follows_end || qread_at(reading, sample - 2) <= next) &&
+           rise(reading, sample, sample + 1, COLUMN_CLOCK) >= 0;
+}
+
 /* QREAD fell and stayed down, which no one bad read explains. */
 static bool starts_job(const struct reading *reading, guint sample)
 {
     guint count = reading->trace->samples->len;
-    double level = qread_at(reading, sample - 1);
-    bool ended = is_end(reading, sample - 1);
+    double level = qread_at(reading, sample - 1), qread = qread_at(reading, sample);
 
-    if (!ended && sample >= 2)
-        level = fmin(level, qread_at(reading, sample - 2));
-    if (sample + 1 >= count || !(qread_at(reading, sample) < level) ||
-        !(qread_at(reading, sample + 1) < level))
+    if (sample + 1 >= count || !(qread < level))
         return false;
-    return ended || sample + 2 >= count || qread_at(reading, sample + 2) < level;
+    double next = qread_at(reading, sample + 1);
+    double after_next = sample + 2 < count ? qread_at(reading, sample + 2) : next;
+
+    if (is_end(reading, sample - 1) && !is_false_end(reading, sample - 1))
+        return next < level || (after_next > qread && after_next < level);
+    level = fmin(level, sample >= 2 ? qread_at(reading, sample - 2) : -1);
+    return qread < level && next < level && after_next < level;
 }
 
 /* A CPU's clock is not zeroed for a job, so it is wound back at the rate of the busiest event. */
@@ -246,10 +310,10 @@ static double lead_time(const struct reading *reading, const guint *samples, gui
 }
 
 static void add_point(const struct reading *reading, struct trace_job *job, guint sample,
-                      const double *sums)
+                      const double *sums, bool follows_rejected)
 {
-    struct point point = {(uint32_t)qread_at(reading, sample), sums[COLUMN_CLOCK],
-                          sums[COLUMN_CPU]};
+    struct point point = {(uint32_t)qread_at(reading, sample), sums[COLUMN_CLOCK], sums[COLUMN_CPU],
+                          follows_rejected};
 
     g_array_append_val(job->points, point);
     g_array_append_vals(job->counts, &sums[COLUMN_EVENTS], reading->columns - COLUMN_EVENTS);
@@ -298,7 +362,7 @@ static guint add_repaired(const struct reading *reading, struct trace_job *job, 
             sums[column] += rise(reading, sample - 1, sample, column);
     if (next != sample)
         sums[bad] += known_or(part, 0) * rise(reading, sample - 1, next, bad);
-    add_point(reading, job, sample, sums);
+    add_point(reading, job, sample, sums, false);
     return bad;
 }
 
@@ -322,11 +386,13 @@ static struct trace_job *make_job(const struct reading *reading, const guint *sa
             sums[column] = value_at(reading, samples[0], column);
     }
     for (guint i = 0; i < count; i++) {
-        if (i > 0 && samples[i] == samples[i - 1] + 2)
-            add_repaired(reading, job, samples[i] - 1, samples[i], sums);
+        guint rejected = i > 0 ? samples[i] - samples[i - 1] - 1 : 0;
+
+        if (rejected == 1 && add_repaired(reading, job, samples[i] - 1, samples[i], sums))
+            rejected = 0;
         for (guint column = 0; i > 0 && column < reading->columns; column++)
             sums[column] += rise(reading, samples[i - 1], samples[i], column);
-        add_point(reading, job, samples[i], sums);
+        add_point(reading, job, samples[i], sums, rejected > 0);
     }
     if (last + 1 < end && !is_end(reading, last) && is_end(reading, last + 1)) {
         guint bad = add_repaired(reading, job, last + 1, last + 1, sums);
@@ -336,26 +402,19 @@ static struct trace_job *make_job(const struct reading *reading, const guint *sa
     return job;
 }
 
-/* QREAD stays 0 until the first commands have been fetched, but the NPU is at work. */
-static bool was_active(const struct reading *reading, guint from, guint to)
-{
-    for (guint column = COLUMN_EVENTS; column < reading->columns; column++)
-        if (g_str_has_suffix(reading->trace->events->pdata[column - COLUMN_EVENTS], "_ACTIVE") &&
-            rise(reading, from, to, column) > 0)
-            return true;
-    return false;
-}
-
 /* Returns how many samples it rejected. Of those before the start and after the end, only the
  * nearest says anything. */
 static guint add_job(const struct reading *reading, guint first, guint end, GPtrArray *jobs)
 {
     g_autoptr(GArray) chain = longest_chain(reading, first, end);
+
+    drop_disputed(reading, chain);
     const guint *samples = (const guint *)(void *)chain->data;
     guint count = chain->len;
 
+    /* QREAD stays 0 until the first commands have been fetched, but the NPU is at work. */
     while (count > 1 && qread_at(reading, samples[1]) == 0 &&
-           !was_active(reading, samples[0], samples[1])) {
+           !was_active(reading, samples[0], samples[1], 0)) {
         samples++;
         count--;
     }
@@ -365,6 +424,44 @@ static guint add_job(const struct reading *reading, guint first, guint end, GPtr
         return end - first;
     g_ptr_array_add(jobs, make_job(reading, samples, count, end));
     return end - first - chain->len;
+}
+
+/* Whether QREAD could have moved by `bytes` in the step that ends at `sample`: the step may
+ * not be far longer than the others, nor pass most of the stream unless others go as far. */
+static bool is_usual_step(const struct reading *reading, guint sample, double bytes)
+{
+    double most_bytes = 0, most_cycles = 0;
+
+    for (guint i = 2; i + 1 < reading->trace->samples->len; i++) {
+        most_bytes = fmax(most_bytes, qread_at(reading, i) - qread_at(reading, i - 1));
+        most_cycles = fmax(most_cycles, rise(reading, i - 1, i, COLUMN_CLOCK));
+    }
+    return bytes <= fmax(MAX_STEP_RATIO * most_bytes, reading->boundaries->stream_bytes / 2.0) &&
+           rise(reading, sample - 1, sample, COLUMN_CLOCK) <= MAX_STEP_RATIO * most_cycles;
+}
+
+/* A trace's first and last samples hold its length, so one whose QREAD alone is impossible is not
+ * dropped. It is taken to be before the start or after the end. Returns how many were mended. */
+static guint mend_ends(const struct reading *reading, struct sample *samples, guint count)
+{
+    if (count < 4)
+        return 0;
+    struct sample *last = &samples[count - 1];
+    double end = fmax(reading->boundaries->stream_bytes, last[-1].qread);
+    bool first_is_bad = !is_boundary(reading->boundaries, samples[0].qread) ||
+                        samples[0].qread > fmax(samples[1].qread, samples[2].qread);
+    bool last_is_bad = !is_boundary(reading->boundaries, last->qread) ||
+                       last->qread < fmin(last[-1].qread, last[-2].qread);
+
+    first_is_bad = first_is_bad && samples[1].qread > 0 && counts_can_follow(reading, 0, 1) &&
+                   is_usual_step(reading, 1, samples[1].qread);
+    last_is_bad = last_is_bad && counts_can_follow(reading, count - 2, count - 1) &&
+                  is_usual_step(reading, count - 1, end - last[-1].qread);
+    if (first_is_bad)
+        samples[0].qread = 0;
+    if (last_is_bad)
+        last->qread = end;
+    return first_is_bad + last_is_bad;
 }
 
 static void job_free(void *item)
@@ -381,14 +478,14 @@ GPtrArray *trace_jobs_new(void)
     return g_ptr_array_new_with_free_func(job_free);
 }
 
-guint trace_find_jobs(const struct trace *trace, enum clock clock,
-                      const struct boundaries *boundaries, GPtrArray *jobs)
+guint trace_find_jobs(struct trace *trace, enum clock clock, const struct boundaries *boundaries,
+                      GPtrArray *jobs)
 {
     struct reading reading = {trace, clock, boundaries, COLUMN_EVENTS + trace->events->len, NULL};
     g_autofree double *max_rates = find_max_rates(&reading);
-    guint rejected = 0;
 
     reading.max_rates = max_rates;
+    guint rejected = mend_ends(&reading, (void *)trace->samples->data, trace->samples->len);
     for (guint first = 0, end; first < trace->samples->len; first = end) {
         for (end = first + 1; end < trace->samples->len && !starts_job(&reading, end);)
             end++;

@@ -9,6 +9,7 @@ struct point {
     uint32_t qread;
     double cycles;
     double cpu_cycles;
+    bool follows_rejected; /* a sample before it was left out */
 };
 
 struct trace_job {
@@ -31,8 +32,8 @@ bool is_boundary(const struct boundaries *boundaries, double qread);
 GPtrArray *trace_jobs_new(void);
 
 /* Appends the trace's jobs, and returns how many of its samples were stale or corrupt. */
-guint trace_find_jobs(const struct trace *trace, enum clock clock,
-                      const struct boundaries *boundaries, GPtrArray *jobs);
+guint trace_find_jobs(struct trace *trace, enum clock clock, const struct boundaries *boundaries,
+                      GPtrArray *jobs);
 
 static inline const struct point *point_at(const struct trace_job *job, guint index)
 {

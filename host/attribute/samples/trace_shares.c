@@ -1,5 +1,8 @@
 #include "attribute/samples/trace_shares.h"
 
+/* Rates that differ by less than a tenth of a count in each cycle do not tell two units apart. */
+#define MIN_CONTRAST (0.1 * 0.1)
+
 /* A point's place is a unit, the one after the last included, or one of these. */
 enum {
     BEFORE_START = -1,
@@ -69,6 +72,34 @@ static void give(const struct walk *walk, guint point, int unit, double part)
             (count_at(job, point, event) - count_at(job, point - 1, event));
 }
 
+static double rate_at(const struct trace_job *job, guint point, guint event)
+{
+    return ratio(count_at(job, point, event) - count_at(job, point - 1, event),
+                 point_at(job, point)->cycles - point_at(job, point - 1)->cycles);
+}
+
+/* The part of the gap before `point` that goes to the earlier of its two units. A rejected sample
+ * doubles a gap, so halving it would distort both. It is then split so that the units' own rates,
+ * in the steps on either side, best explain what the counters rose by. */
+static double earlier_part(const struct walk *walk, guint point)
+{
+    const struct trace_job *job = walk->job;
+    const int *places = &walk->places[point];
+    double fit = 0, contrast = 0;
+
+    if (!point_at(job, point)->follows_rejected || point < 2 || point + 1 >= job->points->len ||
+        places[-2] != places[-1] || places[0] != places[1])
+        return 0.5;
+    for (guint event = 0; event < job->trace->events->len; event++) {
+        double later = rate_at(job, point + 1, event);
+        double difference = rate_at(job, point - 1, event) - later;
+
+        fit += difference * (rate_at(job, point, event) - later);
+        contrast += difference * difference;
+    }
+    return contrast > MIN_CONTRAST ? CLAMP(known_or(fit / contrast, 0.5), 0, 1) : 0.5;
+}
+
 static void share_gap(const struct walk *walk, guint point, double cycles)
 {
     struct unit_time *times = walk->attribution->times;
@@ -77,22 +108,23 @@ static void share_gap(const struct walk *walk, guint point, double cycles)
     double ends = (from != BEFORE_START) + (to != AFTER_END), unseen = 0;
 
     for (int unit = from + 1; unit < MIN(to, count); unit++)
-        unseen += !times[unit].seen;
+        unseen += times[unit].visits == 0;
     /* A job with no sample inside it has no say in the shares; its time is the remainder's. */
     double share = ends > 0 ? unseen_share(unseen, ends, walk->attribution->jobs) : 0;
     for (int unit = from + 1; unit <= MIN(to, count); unit++) {
-        times[unit].crossing_in += cycles;
-        if (unit < MIN(to, count) && !times[unit].seen && share > 0)
+        times[unit].start.gap += cycles;
+        if (unit < MIN(to, count) && times[unit].visits == 0 && share > 0)
             give(walk, point, unit, share / unseen);
     }
     for (int unit = MAX(from, 0); unit < MIN(to, count + 1); unit++)
-        times[unit].crossing_out += cycles;
+        times[unit].end.gap += cycles;
+    double earlier = ends == 2 ? earlier_part(walk, point) : from != BEFORE_START;
     if (from != BEFORE_START) {
         times[from].leave += cycles;
-        give(walk, point, from, (1 - share) / ends);
+        give(walk, point, from, (1 - share) * earlier);
     }
     if (to != AFTER_END)
-        give(walk, point, to, (1 - share) / ends);
+        give(walk, point, to, (1 - share) * (1 - earlier));
 }
 
 static void add_job(struct attribution *attribution, const struct trace_job *job, const int *places)
@@ -122,9 +154,9 @@ static void add_job(struct attribution *attribution, const struct trace_job *job
     }
     for (int unit = 0; unit <= (int)attribution->count; unit++) {
         if (unit <= places[0])
-            attribution->times[unit].crossing_in = UNKNOWN;
+            attribution->times[unit].start.gap = UNKNOWN;
         if (unit >= places[last])
-            attribution->times[unit].crossing_out = UNKNOWN;
+            attribution->times[unit].end.gap = UNKNOWN;
     }
 }
 
@@ -135,6 +167,7 @@ struct attribution *trace_attribute(const GPtrArray *jobs, const GArray *units,
     g_autoptr(GPtrArray) places = g_ptr_array_new_with_free_func(g_free);
     int earliest = AFTER_END, latest = BEFORE_START;
     bool any_seen = false;
+    struct range phases = {INFINITY, 0};
     double steps = 0;
 
     attribution->jobs = jobs->len;
@@ -148,23 +181,33 @@ struct attribution *trace_attribute(const GPtrArray *jobs, const GArray *units,
         guint last = job->points->len - 1;
 
         g_ptr_array_add(places, job_places);
-        for (guint point = 0; point <= last; point++)
-            if (job_places[point] != BEFORE_START && job_places[point] != AFTER_END)
-                any_seen = attribution->times[job_places[point]].seen = true;
+        for (guint point = 0; point <= last; point++) {
+            int place = job_places[point];
+
+            if (place == BEFORE_START || place == AFTER_END ||
+                (point > 0 && place == job_places[point - 1]))
+                continue;
+            attribution->times[place].visits += 1.0 / jobs->len;
+            any_seen = true;
+        }
+        phases.low = fmin(phases.low, point_at(job, 1)->cycles);
+        phases.high = fmax(phases.high, point_at(job, 1)->cycles);
         earliest = MIN(earliest, job_places[0]);
         latest = MAX(latest, job_places[last]);
         attribution->cycles += point_at(job, last)->cycles / jobs->len;
-        steps += (double)last / jobs->len;
+        steps += known_or(point_at(job, last)->cycles / job->trace->period, last) / jobs->len;
     }
     if (!any_seen) {
         attribution_free(attribution);
         return NULL;
     }
-    attribution->gap = attribution->cycles / steps;
+    attribution->period = attribution->cycles / steps;
+    attribution->phase_spread = phases.high - phases.low;
     for (guint i = 0; i < jobs->len; i++)
         add_job(attribution, jobs->pdata[i], places->pdata[i]);
     for (int unit = 0; unit <= (int)units->len; unit++)
         if (unit < earliest || unit > latest)
             attribution->times[unit].cycles = UNKNOWN;
+    attribution_place_boundaries(attribution);
     return attribution;
 }

@@ -2,7 +2,7 @@
 #ifndef NPUPROF_ATTRIBUTE_SAMPLES_TRACE_SHARES_H
 #define NPUPROF_ATTRIBUTE_SAMPLES_TRACE_SHARES_H
 
-#include "attribute/samples/in_place.h"
+#include "attribute/samples/attribution.h"
 #include "attribute/samples/trace_jobs.h"
 
 /* Whether its samples reach from before the first command to the end of the stream. */

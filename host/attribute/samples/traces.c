@@ -1,10 +1,14 @@
 #include "attribute/samples/traces.h"
 
+#include "attribute/samples/in_place.h"
 #include "attribute/samples/trace_shares.h"
+#include "attribute/samples/unmoved.h"
 
 /* In a stream that is not the one that ran, about a third of all QREAD values are impossible. */
 #define MAX_IMPOSSIBLE_SHARE 0.15
 #define MAX_IMPOSSIBLE_ALWAYS_ALLOWED 2
+/* If this many moves of QREAD all fit a stream, one last value that does not is a bad read. */
+#define CONVINCING_MOVES 16
 
 /* The jobs of one of the model's streams or, without a model, all of them. */
 struct traced_stream {
@@ -101,10 +105,14 @@ static struct fit fit_of(const struct trace *trace, const struct boundaries *bou
     guint count = trace->samples->len;
     double last = sample_at(trace, count - 1)->qread;
     struct fit fit = {.ends_there = last == boundaries->stream_bytes};
+    guint moves = 0;
 
-    for (guint i = 0; i < count; i++)
-        fit.impossible += known(sample_at(trace, i)->qread) &&
-                          !is_boundary(boundaries, sample_at(trace, i)->qread);
+    for (guint i = 0; i < count; i++) {
+        double qread = sample_at(trace, i)->qread;
+
+        fit.impossible += known(qread) && !is_boundary(boundaries, qread);
+        moves += i > 0 && qread > sample_at(trace, i - 1)->qread;
+    }
     if (count > 2 && !fit.ends_there) {
         double before = sample_at(trace, count - 2)->qread;
         /* A stale first sample holds the length of the stream that really ran. */
@@ -112,7 +120,8 @@ static struct fit fit_of(const struct trace *trace, const struct boundaries *bou
         bool runs_over = last > boundaries->stream_bytes && fmod(last, 4) == 0 &&
                          before != boundaries->stream_bytes && last >= before && last < 2 * before;
 
-        fit.ends_elsewhere = is_stale_end || runs_over;
+        fit.ends_elsewhere =
+            is_stale_end || (runs_over && (fit.impossible > 1 || moves < CONVINCING_MOVES));
     }
     return fit;
 }
@@ -163,7 +172,7 @@ static bool find_jobs(struct profile *profile, const struct model *model, const 
     run->samples_kept = 0;
     run->samples_rejected = known_or(run->samples_rejected, 0);
     for (guint i = 0; i < traces->len; i++) {
-        const struct trace *trace = traces->pdata[i];
+        struct trace *trace = traces->pdata[i];
         const char *file = trace->file ? trace->file : run->file;
         struct traced_stream *stream =
             model ? choose_stream(trace, streams, model, error) : traced_at(streams, 0);
@@ -172,7 +181,10 @@ static bool find_jobs(struct profile *profile, const struct model *model, const 
             g_prefix_error(error, "%s: ", file);
             return false;
         }
-        guint jobs = stream->jobs->len;
+        guint jobs = stream->jobs->len, recorded = trace->samples->len;
+
+        if (g_str_equal(run->dialect, "monitor"))
+            trace_restore_unmoved(trace);
         guint rejected = trace_find_jobs(trace, profile->clock, &stream->boundaries, stream->jobs);
         if (stream->jobs->len == jobs && trace->file)
             return fail(error, "%s: no two samples show a job under way", file);
@@ -185,7 +197,7 @@ static bool find_jobs(struct profile *profile, const struct model *model, const 
                              "counted after the sample before.",
                              job->short_event);
         }
-        run->samples_kept += trace->samples->len - rejected;
+        run->samples_kept += recorded - MIN(rejected, recorded);
         run->samples_rejected += rejected;
     }
     /* A stale first sample in each job is usual. */
@@ -283,8 +295,8 @@ bool traces_join(struct profile *profile, const struct model *model, const GPtrA
         g_autoptr(Attribution) attribution =
             trace_attribute(stream->jobs, units->pdata[i], stream->boundaries.stream_bytes);
         if (attribution)
-            in_place_add(attribution, units->pdata[i], 1, remainder);
-        gap = fmax(gap, attribution ? attribution->gap : UNKNOWN);
+            in_place_add(profile, attribution, units->pdata[i], 1, remainder);
+        gap = fmax(gap, attribution ? attribution->period : UNKNOWN);
     }
     if (profile->clock == CLOCK_NPU)
         ((struct run_stream *)profile->run->streams->pdata[0])->sample_gap = gap;

@@ -3,7 +3,7 @@
  * A unit's window runs from its first sample to the first sample of a later unit, so it lags the
  * unit by up to a gap and holds some of what followed. Each window's rate is thus a known blend of
  * the units' rates, and Richardson-Lucy iteration undoes the blend without going negative. */
-#include "attribute/samples/sampled.h"
+#include "attribute/samples/windows.h"
 
 #define ITERATIONS 60
 /* A window that spans more units than this cannot tell them apart anyway. */
@@ -16,6 +16,16 @@ struct window {
     const struct kernel_sums *sums;
     guint kernels;
 };
+
+guint take_kernel_sums(const GArray *sums, const GArray *units, guint unit, guint *next)
+{
+    uint32_t last = unit < units->len ? unit_at(units, unit)->last_offset : UINT32_MAX;
+    guint first = *next;
+
+    while (*next < sums->len && g_array_index(sums, struct kernel_sums, *next).offset <= last)
+        ++*next;
+    return *next - first;
+}
 
 static double ramp_area(double x)
 {
@@ -39,10 +49,10 @@ static void blend(struct window *window, const struct attribution *attribution, 
     double cycles[MAX_BLEND], sum = 0;
 
     while (window->count < MAX_BLEND && window->first + window->count <= attribution->count &&
-           unit.start < span.start + span.cycles + attribution->gap) {
+           unit.start < span.start + span.cycles + attribution->period) {
         unit.cycles = attribution->times[window->first + window->count].cycles;
         cycles[window->count] =
-            fmax(lagging(span, unit, 0) - lagging(span, unit, attribution->gap), 0);
+            fmax(lagging(span, unit, 0) - lagging(span, unit, attribution->period), 0);
         sum += cycles[window->count++];
         unit.start += unit.cycles;
     }
@@ -55,15 +65,15 @@ static struct window *lay_out_windows(const struct attribution *attribution, con
                                       const GArray *units)
 {
     struct window *windows = g_new0(struct window, units->len + 2);
-    struct span span = {-attribution->gap, attribution->gap};
+    struct span span = {-attribution->period, attribution->period};
 
-    blend(&windows[0], attribution, span, attribution->times[0].crossing_in);
+    blend(&windows[0], attribution, span, attribution->times[0].start.gap);
     for (guint unit = 0, next = 0; unit <= units->len; unit++) {
         const struct unit_time *time = &attribution->times[unit];
         struct window *window = &windows[unit + 1];
 
         window->sums = &g_array_index(sums, struct kernel_sums, next);
-        window->kernels = sampled_take_unit(sums, units, unit, &next);
+        window->kernels = take_kernel_sums(sums, units, unit, &next);
         window->first = unit;
         span = (struct span){span.start + span.cycles, time->cycles};
         blend(window, attribution, span, time->dwell + time->leave);
@@ -142,8 +152,8 @@ static double *follow_time(const struct attribution *attribution, double rate)
     return counts;
 }
 
-void sampled_attribute_counters(struct attribution *attribution, const struct run_stream *stream,
-                                const GArray *units)
+void windows_apportion(struct attribution *attribution, const struct run_stream *stream,
+                       const GArray *units)
 {
     guint count = units->len + 2;
     g_autofree struct window *windows = lay_out_windows(attribution, stream->kernel_sums, units);

@@ -149,7 +149,6 @@ static void add_times(const struct table *table, const struct slot *slot, double
 {
     to->failed_jobs += MAX(slot->jobs - good_jobs, 0);
     to->sums.jobs += MAX(slot->jobs, 0);
-    to->sums.at_edge |= slot->words[NPUPROF_SLOT_ABANDONED_AND_EDGE] >> 16 != 0;
     to->sums.visits += slot->words[NPUPROF_SLOT_VISITS];
     to->sums.dwell += slot_sum(table, slot, NPUPROF_SUM_DWELL);
     to->sums.enter += slot_sum(table, slot, NPUPROF_SUM_ENTER);

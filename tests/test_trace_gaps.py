@@ -1,0 +1,99 @@
+"""Traces with a bad QREAD, a pause, or only the samples in which QREAD moved."""
+
+import json
+import random
+from itertools import pairwise
+
+import console_logs as logs
+import pytest
+from support import CORPUS, codes, needs_corpus, report
+from test_sample_tables import REAL, REAL_MODEL, Job, check_bounds, check_physics, read, table
+from truth import misplaced, rows_with_truth
+
+CASES = CORPUS.parent / "cases"
+
+
+@pytest.fixture(scope="module")
+def job():
+    return Job()
+
+
+@needs_corpus
+@pytest.mark.parametrize("qread", [0, 960, 21_056, 21_060, 12_345_677])
+@pytest.mark.parametrize("line", [1, 2, 3, 7, 19, 23, 27, 35, 37, 172, 173])
+def test_one_bad_qread_leaves_a_real_trace_its_physics(line, qread):
+    rows = [text.split(",") for text in (REAL / "run-clean.csv").read_text().splitlines()]
+    rows[line][1] = str(qread)
+    assert check_physics("\n".join(map(",".join, rows))) <= 3
+
+
+@needs_corpus
+def test_a_false_end_does_not_cut_a_real_job():
+    run = report(CASES / "sampling" / "one-bad-qread.csv", *REAL_MODEL)
+    assert (run["inferences"], run["counters"]["NPU_ACTIVE"]) == (1, 447_987)
+
+
+def looks_finished(job, rows, index, qread):
+    """A false end just before the true one, with no MACs at work between them, is how a sampler
+    that waited on after the job looks."""
+    return qread == job.stream_bytes and index == len(rows) - 2 and rows[-1][2] - rows[-2][2] <= 256
+
+
+def test_no_bad_qread_cuts_a_job(job):
+    clean = job.rows(2 * job.cycles // 49, start=1_000_000)
+    for index in range(len(clean)):
+        for qread in 0, job.stream_bytes, 2**31 + 1:
+            if looks_finished(job, clean, index, qread):
+                continue
+            rows = [[qread, *row[1:]] if at == index else row for at, row in enumerate(clean)]
+            run = read(job, table(rows))
+            assert (run["inferences"], run["npu_cycles"]) == (1, job.cycles), (index, qread)
+            check_bounds(run, job)
+
+
+def test_no_bad_qread_distorts_the_mean_of_jobs_in_a_row(job):
+    one = job.rows(2 * job.cycles // 49)
+    for index in range(len(one) - 3, len(one) + 4):
+        for qread in 0, job.stream_bytes, 2**31 + 1:
+            if looks_finished(job, one, index, qread):
+                continue
+            rows = [list(row) for row in one * 3]
+            rows[index][0] = qread
+            run = read(job, table(rows))
+            assert run["npu_cycles"] / run["inferences"] == job.cycles, (index, qread)
+
+
+def test_layers_that_ran_in_a_pause_share_a_row(job):
+    start, end = job.ends[2] - 2_000, job.ends[4] + 2_000
+    run = read(job, table([row for row in job.rows(500) if not start < row[1] < end]))
+    offsets = [kernel["offset"] for kernel in job.kernels[2:6]]
+
+    assert any(set(offsets) <= set(row["offsets"]) for row in run["layers"])
+    assert "few-samples" in codes(run)
+    assert misplaced(run, job.truth) < 0.02
+    check_bounds(run, job)
+
+
+@pytest.mark.parametrize("jitter", [0, 20])
+@pytest.mark.parametrize("merged", [True, False])
+def test_the_monitor_gives_the_same_layers_with_and_without_merging(job, merged, jitter):
+    chance = random.Random(1)
+    times = [time + chance.randint(0, jitter) for time in range(130, job.cycles, 400)]
+    samples = [(job.sample(time)[0], time) for time in [*times, job.cycles + 1]]
+    if merged:
+        samples = samples[:1] + [new for old, new in pairwise(samples) if new[0] != old[0]]
+    run = report("-", "--model", job.model, input=logs.monitor(samples))
+
+    assert run["samples"]["kept"] == len(samples)
+    for row, cycles, _ in rows_with_truth(run, job.truth):
+        assert row["low"] - 2 * jitter <= cycles <= row["high"] + 2 * jitter
+        assert row["cycles"] == pytest.approx(cycles, rel=0.1, abs=800)
+
+
+@needs_corpus
+def test_the_monitor_s_default_output():
+    outside = CASES / "outside"
+    (right,) = json.loads((outside / "monitor_merged.expected.json").read_text())["reports"]
+    run = report(outside / "monitor_merged.jsonl", "-m", outside / "model" / "tiny_vela.tflite")
+    shown = {row["name"]: row["in_place"]["cycles"] for row in run["layers"] if row["offsets"]}
+    assert shown == pytest.approx(right["layers"], abs=500)
