@@ -27,7 +27,8 @@ struct output fuzz_output(size_t choice)
 
     if (!nowhere)
         nowhere = fopen("/dev/null", "wb");
-    return (struct output){nowhere, (enum format)(choice % (FORMAT_MODEL_EXPLORER + 1)), false, 80};
+    return (struct output){nowhere, (enum format)(choice % (FORMAT_MODEL_EXPLORER + 1)), false, 80,
+                           NULL};
 }
 
 static char *fixture_path(const char *fixture, const char *file)

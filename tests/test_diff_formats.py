@@ -74,22 +74,25 @@ def test_the_page(workspace):
     workspace.output(*sides(names), "-o", page, GATE, status=1)
     browser = Browser()
 
+    layers = ".card:has(th.bar)"
+
     def shown():
-        return browser.each(".layers tbody td:first-child", "node.firstChild.textContent")
+        return browser.each(f"{layers} tbody td:first-child")
 
     try:
         browser.open(page)
-        assert browser.each("main h2")[:3] == ["Gate failed", "The set-up differs", "What changed"]
-        assert browser.each(".tiles strong") == ["+20%"]
+        headings = ["Gate failed", "Runs", "The set-up differs", "What changed"]
+        assert browser.each("main h2")[:4] == headings
+        assert browser.each(".tile b") == ["+20.0%"]
         assert shown()[:2] == [AWKWARD_NAMES[0], "layer299"]
         assert len(shown()) == 200
-        browser.find(".layers .more").click()
+        browser.find(f"{layers} .more").click()
         assert len(shown()) == 307
-        browser.find(".layers th:nth-child(4) button").click()
+        browser.find(f'{layers} [data-column="delta"] button').click()
         assert (shown()[0], shown()[-1]) == ("layer299", AWKWARD_NAMES[0])
-        browser.find(".layers input").send_keys("added")
+        browser.find(f"{layers} input").send_keys("added")
         assert shown() == ["newcomer"]
-        assert browser.each("main script, main b") == []
+        assert browser.each("main script, main td b") == []
         assert browser.complaints() == []
     finally:
         browser.driver.quit()

@@ -48,6 +48,9 @@ def filled_run(choice):
     run = value("(#run)")
     for finding in run["findings"]:
         finding["layers"] = [1, 0]
+    for work in [run["work"], *(row["work"] for row in run["layers"])]:
+        work["shape"] = [work["height"], work["width"], work["channels"]]
+        work["lost_macs"] = work["padded_macs"] - work["macs"]
     run["regions"][0]["parent"], run["regions"][1]["parent"] = None, 0
     run["streams"][0]["region"], run["streams"][1]["region"] = 1, 0
     return run

@@ -98,22 +98,23 @@ def test_sorting_by_any_column_keeps_unknown_values_last(show):
     page = show(run)
     assert names(page) == ["body", "stem", "head"]
     for column, expected in [
-        ("in-place", ["head", "stem", "body"]),
-        ("name", ["body", "head", "stem"]),
-        ("order", ["stem", "body", "head"]),
-        ("estimate", ["body", "head", "stem"]),
-        ("estimate", ["head", "body", "stem"]),
+        ("in_place_cycles", ["head", "stem", "body"]),
+        ("short_name", ["body", "head", "stem"]),
+        ("number", ["stem", "body", "head"]),
+        ("estimate_cycles", ["body", "head", "stem"]),
+        ("estimate_cycles", ["head", "body", "stem"]),
     ]:
         page.find(f'[data-column="{column}"] button').click()
         assert names(page) == expected
-    assert page.each("[aria-sort]", "node.dataset.column + node.ariaSort") == ["estimateascending"]
+    sorted_by = page.each("[aria-sort]", "[node.dataset.column, node.ariaSort]")
+    assert sorted_by == [["estimate_cycles", "ascending"]]
 
 
 def test_rows_show_their_figures_with_isolated_cycles_apart(show):
     page = show(with_isolated())
     row = '#layers [data-layer="2"] td'
-    assert page.each(row) == ["2", "head", "1,000", "900", "1,100", "*1,200", "10.0%", "500"]
-    assert "20.0% above the network run whole" in page.find("#layers-caption").text
+    assert page.each(row) == ["2", "head", "1,000", "900", "1,100", "*1,200", "10.0%", "", "500"]
+    assert "20.0% above the 10,000 cycles" in page.find("#layers-caption").text
     page.find("#show-counters").click()
     assert (page.each("#layers th")[-1], page.each(row)[-1]) == ("MAC_ACTIVE", "600")
 
@@ -198,7 +199,8 @@ def test_5000_rows_are_all_reachable_while_few_are_drawn(show):
     page.script("selectLayer(2500)")
     page.settle()
     (box,) = page.each("#layers-scroller", "node.getBoundingClientRect().toJSON()")
-    assert box["top"] + 40 < centre(page, '[aria-selected="true"]')[1] < box["bottom"]
+    (head,) = page.each("#layers th:first-child", "node.getBoundingClientRect().toJSON()")
+    assert head["bottom"] < centre(page, '[aria-selected="true"]')[1] < box["bottom"]
     page.find("#filter").send_keys("_4999")
     assert names(page) == ["block_4999/conv"]
 

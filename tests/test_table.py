@@ -72,7 +72,7 @@ def test_layers_come_longest_first_with_bounds_share_bar_estimate_and_counters()
     number, name, cycles, low, high, share, bar, estimate, active = cells(text, "body")
     assert (number, cycles, low, high, share) == ("1", "7,000", "6,300", "7,700", "35.0%")
     assert (estimate, active) == ("3,500", "4,200")
-    assert bar.count("█") / len(cells(text, "rest")[6]) == pytest.approx(0.7, abs=0.06)
+    assert bar.count("█") / len(cells(text, "rest")[5]) == pytest.approx(0.7, abs=0.06)
     assert cells(text, "Total") == ["Total", "20,000", "5,000"]
 
 

@@ -35,10 +35,19 @@ json_t *json_texts(const GPtrArray *texts)
     return array;
 }
 
-json_t *json_finding(const struct finding *finding)
+json_t *json_numbers(const GArray *numbers)
 {
-    return json_pack("{so ss so}", "code", json_text(finding->code), "severity",
-                     severity_keys[finding->severity], "message", json_text(finding->message));
+    json_t *array = json_array();
+
+    for (guint i = 0; numbers && i < numbers->len; i++)
+        json_array_append_new(array, json_integer(g_array_index(numbers, int32_t, i)));
+    return array;
+}
+
+json_t *json_shape(unsigned height, unsigned width, unsigned depth)
+{
+    return depth ? json_pack("[III]", (json_int_t)height, (json_int_t)width, (json_int_t)depth)
+                 : json_null();
 }
 
 json_t *json_counters(const struct counters *counters)

@@ -2,11 +2,11 @@
 #ifndef NPUPROF_BASE_JSON_H
 #define NPUPROF_BASE_JSON_H
 
+#include <glib.h>
 #include <jansson.h>
 #include <stdio.h>
 
 #include "base/counters.h"
-#include "base/finding.h"
 
 #define JSON_SCHEMA_VERSION 1
 
@@ -27,8 +27,11 @@ json_t *json_index(int index);
 /* An array of char *, which may be NULL. */
 json_t *json_texts(const GPtrArray *texts);
 
-/* Its code, severity and message. */
-json_t *json_finding(const struct finding *finding);
+/* An array of 32-bit numbers, which may be NULL. */
+json_t *json_numbers(const GArray *numbers);
+
+/* Null if the depth is 0. */
+json_t *json_shape(unsigned height, unsigned width, unsigned depth);
 
 /* {EVENT: n} */
 json_t *json_counters(const struct counters *counters);

@@ -1,94 +1,78 @@
-/* One table for a whole comparison; the section column says what each row is. */
+/* One table for a whole comparison; the section column says what each line is. */
 #include "output/diff.h"
-#include "output/sheet.h"
+#include "output/diff_fields.h"
+#include "output/layout/sheet.h"
 
-#define HEADINGS                                                                                   \
-    "workload,section,name,before,after,delta,percent,noise,outcome,type,before_name,matched_by,"  \
-    "basis,message"
+struct sheet {
+    FILE *file;
+    const struct columns *columns;
+    int workload; /* counted from 1; -1 for lines that are of none */
+};
 
-static void begin_row(struct sheet *sheet, int workload, const char *section, const char *name)
+/* Releases `given`. */
+static void put_line(const struct sheet *sheet, const char *section, const struct change *change,
+                     json_t *given)
 {
-    sheet_figure(sheet, workload < 0 ? UNKNOWN : workload + 1);
-    sheet_text(sheet, section);
-    sheet_text(sheet, name);
+    struct item item = item_of(change, 0, NULL);
+
+    json_object_set_new(given, "workload", json_index(sheet->workload));
+    json_object_set_new(given, "section", json_text(section));
+    sheet_line(sheet->file, sheet->columns, change ? &item : NULL, given);
+    json_decref(given);
 }
 
-static void put_message(struct sheet *sheet, const char *outcome, const char *message)
+static json_t *message(const char *name, const char *outcome, const char *text)
 {
-    sheet_blanks(sheet, 5);
-    sheet_text(sheet, outcome);
-    sheet_blanks(sheet, 4);
-    sheet_text(sheet, message);
-    sheet_end_row(sheet);
+    return json_pack("{so ss so}", "name", json_text(name), "outcome", outcome, "message",
+                     json_text(text));
 }
 
-static void put_findings(struct sheet *sheet, int workload, const GPtrArray *findings)
+static void put_findings(const struct sheet *sheet, const GPtrArray *findings)
 {
     for (guint i = 0; i < findings->len; i++) {
         const struct finding *finding = findings->pdata[i];
 
-        begin_row(sheet, workload, "finding", finding->code);
-        put_message(sheet, severity_keys[finding->severity], finding->message);
+        put_line(sheet, "finding", NULL,
+                 message(finding->code, severity_keys[finding->severity], finding->message));
     }
 }
 
-static void put_setup(struct sheet *sheet, int workload, const GPtrArray *setup)
+static void put_changes(const struct sheet *sheet, const char *section, const GPtrArray *changes,
+                        const char *basis)
 {
-    for (guint i = 0; i < setup->len; i++) {
-        const struct setup_difference *difference = setup->pdata[i];
-
-        begin_row(sheet, workload, "setup", difference->name);
-        sheet_text(sheet, difference->values[BEFORE]);
-        sheet_text(sheet, difference->values[AFTER]);
-        sheet_blanks(sheet, 9);
-        sheet_end_row(sheet);
-    }
+    for (guint i = 0; i < changes->len; i++)
+        put_line(sheet, section, changes->pdata[i], json_pack("{so}", "basis", json_text(basis)));
 }
 
-static void put_changes(struct sheet *sheet, int workload, const char *section,
-                        const GPtrArray *changes, const char *basis)
+static void put_comparison(const struct sheet *sheet, const struct comparison *comparison)
 {
-    for (guint i = 0; i < changes->len; i++) {
-        const struct change *change = changes->pdata[i];
-
-        begin_row(sheet, workload, section, change->name);
-        sheet_figure(sheet, change->sides[BEFORE].value);
-        sheet_figure(sheet, change->sides[AFTER].value);
-        sheet_figure(sheet, change->delta);
-        sheet_figure(sheet, change->percent);
-        sheet_figure(sheet, change->noise);
-        sheet_text(sheet, outcome_key(change->outcome));
-        sheet_text(sheet, change->type);
-        sheet_text(sheet, change->before_name);
-        sheet_text(sheet, matched_by_key(change->matched_by));
-        sheet_text(sheet, basis);
-        sheet_blanks(sheet, 1);
-        sheet_end_row(sheet);
-    }
+    for (guint i = 0; i < comparison->setup->len; i++)
+        put_line(sheet, "setup", NULL,
+                 fields_object(setup_fields, &(struct item){.at = comparison->setup->pdata[i]}));
+    put_changes(sheet, "total", comparison->totals, NULL);
+    put_changes(sheet, "counter", comparison->counters, NULL);
+    put_changes(sheet, "part", comparison->parts, NULL);
+    put_changes(sheet, "layer", comparison->layers, layer_basis_key(comparison->layer_basis));
+    put_findings(sheet, comparison->findings);
 }
 
 void diff_csv(FILE *file, const struct diff *diff)
 {
-    struct sheet sheet = {.file = file};
+    g_autoptr(Columns) columns = columns_new(layer_change_fields, IN_CSV);
+    const struct sheet of_none = {file, columns, -1};
 
-    sheet_headings(&sheet, HEADINGS);
-    sheet_end_row(&sheet);
-    for (int i = 0; i < (int)diff->comparisons->len; i++) {
-        const struct comparison *comparison = diff->comparisons->pdata[i];
-
-        put_setup(&sheet, i, comparison->setup);
-        put_changes(&sheet, i, "total", comparison->totals, NULL);
-        put_changes(&sheet, i, "counter", comparison->counters, NULL);
-        put_changes(&sheet, i, "part", comparison->parts, NULL);
-        put_changes(&sheet, i, "layer", comparison->layers,
-                    layer_basis_key(comparison->layer_basis));
-        put_findings(&sheet, i, comparison->findings);
-    }
-    put_findings(&sheet, -1, diff->unpaired);
+    columns_insert(columns, "workload", "name");
+    columns_insert(columns, "section", "name");
+    columns_insert(columns, "basis", NULL);
+    columns_insert(columns, "message", NULL);
+    sheet_headings(file, columns);
+    for (guint i = 0; i < diff->comparisons->len; i++)
+        put_comparison(&(struct sheet){file, columns, (int)i + 1}, diff->comparisons->pdata[i]);
+    put_findings(&of_none, diff->unpaired);
     for (guint i = 0; i < diff->checks->len; i++) {
         const struct check *check = diff->checks->pdata[i];
 
-        begin_row(&sheet, -1, "gate", NULL);
-        put_message(&sheet, check_result_key(check->result), check->message);
+        put_line(&of_none, "gate", NULL,
+                 message(NULL, check_result_key(check->result), check->message));
     }
 }

@@ -1,9 +1,11 @@
-/* A comparison for a terminal, or as Markdown for a pull request. */
+/* A comparison for people: on a terminal, in a pull request, or on the page. */
 #include "output/diff.h"
-#include "output/prose.h"
-#include "output/table.h"
+#include "output/diff_fields.h"
+#include "output/layout/page.h"
+#include "output/layout/prose.h"
+#include "profile/quantity.h"
 
-/* Of ranked changes; whatever was added or removed is shown besides. */
+/* Of ranked changes; whatever was added or removed is shown besides. The page has all. */
 #define ROWS_SHOWN 25
 
 static void write_side(const struct output *output, const struct diff *diff,
@@ -24,93 +26,80 @@ static void write_side(const struct output *output, const struct diff *diff,
 
 static void write_setup(const struct output *output, const GPtrArray *setup)
 {
-    g_autoptr(Table) table = table_new();
+    g_autoptr(Table) table = table_new(output, setup_fields);
 
     if (!setup->len) {
         prose_break(output);
-        prose_paragraph(output, STYLE_DIM,
-                        "Nothing that the two files record of their set-up differs.");
+        prose_paragraph(output, STYLE_DIM, "The two files record no difference in their set-up.");
         return;
     }
     prose_heading(output, "The set-up differs");
-    table_column(table, COLUMN_TEXT, "Setting");
-    table_column(table, COLUMN_NAME, "Before");
-    table_column(table, COLUMN_NAME, "After");
-    for (guint i = 0; i < setup->len; i++) {
-        const struct setup_difference *difference = setup->pdata[i];
-
-        table_text(table, difference->name);
-        for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
-            table_text(table, difference->values[side] ? difference->values[side] : "not stated");
-            table_style(table, difference->values[side] ? STYLE_PLAIN : STYLE_DIM);
-        }
-    }
-    table_write(table, output);
+    table_add_all(table, setup, NULL);
+    prose_table(table);
 }
 
-static void write_findings(const struct output *output, const GPtrArray *findings)
+/* Only the page needs a heading here, since there each begins a card. */
+static void begin_card(const struct output *output, const char *heading)
+{
+    if (output->format == FORMAT_HTML)
+        prose_heading(output, "%s", heading);
+    else
+        prose_break(output);
+}
+
+static void write_findings(const struct output *output, const char *heading,
+                           const GPtrArray *findings)
 {
     if (findings->len)
-        prose_break(output);
+        begin_card(output, heading);
     for (guint i = 0; i < findings->len; i++)
         prose_finding(output, findings->pdata[i], NULL);
 }
 
-static struct table *changes_table(const char *heading)
+static enum style direction_of(const struct change *change)
 {
-    struct table *table = table_new();
-
-    table_column(table, COLUMN_NAME, heading);
-    table_column(table, COLUMN_NUMBER, "Before");
-    table_column(table, COLUMN_NUMBER, "After");
-    table_column(table, COLUMN_NUMBER, "Change");
-    table_column(table, COLUMN_NUMBER, "%");
-    table_column(table, COLUMN_TEXT, "Outcome");
-    return table;
+    if (!change_stands_out(change) || !known(change->delta))
+        return STYLE_DIM;
+    return change->delta > 0 ? STYLE_BAD : STYLE_GOOD;
 }
 
 /* More of a counter is not always worse, so those are left uncoloured. */
 static void add_change(struct table *table, const struct change *change, bool less_is_better)
 {
-    enum style direction = change->delta > 0 ? STYLE_BAD : STYLE_GOOD;
-    enum style style = less_is_better && known(change->delta) ? direction : STYLE_PLAIN;
+    static const char *const coloured[] = {"delta", "percent", "bar"};
+    struct item item = item_of(change, 0, NULL);
 
-    table_printf(table, "%s%s", change->title, change->matched_by > MATCHED_BY_NAME ? " ~" : "");
-    table_text(table, figure_text(change->sides[BEFORE].value, change->decimals).text);
-    table_text(table, figure_text(change->sides[AFTER].value, change->decimals).text);
-    table_text(table, signed_text(change->delta, change->decimals).text);
-    table_style(table, style);
-    table_text(table, signed_percent(change->percent).text);
-    table_style(table, style);
-    table_text(table, outcome_key(change->outcome));
+    table_add(table, &item);
+    for (size_t i = 0; less_is_better && i < G_N_ELEMENTS(coloured); i++)
+        table_style(table, coloured[i], direction_of(change));
     if (!change_stands_out(change))
-        table_style_row(table, STYLE_DIM);
+        table_style(table, NULL, STYLE_DIM);
 }
 
 static void write_all(const struct output *output, const char *heading, const GPtrArray *changes,
                       bool less_is_better)
 {
-    g_autoptr(Table) table = changes_table(heading);
+    g_autoptr(Table) table = table_new(output, layer_change_fields);
 
-    if (!changes->len)
-        return;
     for (guint i = 0; i < changes->len; i++)
         add_change(table, changes->pdata[i], less_is_better);
-    if (output->format != FORMAT_MARKDOWN)
-        prose_break(output);
-    table_write(table, output);
+    table_retitle(table, "title", heading);
+    table_hide(table, "bar");
+    if (changes->len && output->format != FORMAT_MARKDOWN)
+        begin_card(output, heading);
+    prose_table(table);
 }
 
 static void write_ranked(const struct output *output, const char *heading, const GPtrArray *changes)
 {
-    g_autoptr(Table) table = changes_table(heading);
+    g_autoptr(Table) table = table_new(output, layer_change_fields);
     guint smaller = 0, unmoved = 0;
     bool any_inferred = false;
 
     for (guint i = 0; i < changes->len; i++) {
         const struct change *change = changes->pdata[i];
 
-        if (i < ROWS_SHOWN || change->outcome >= OUTCOME_ADDED) {
+        if (i < ROWS_SHOWN || change->outcome >= OUTCOME_ADDED || output->format == FORMAT_HTML) {
             add_change(table, change, true);
             any_inferred |= change->matched_by > MATCHED_BY_NAME;
         } else if (change_stands_out(change)) {
@@ -119,7 +108,10 @@ static void write_ranked(const struct output *output, const char *heading, const
             unmoved++;
         }
     }
-    table_write(table, output);
+    table_retitle(table, "title", heading);
+    if (!any_inferred)
+        table_hide(table, "matched_by");
+    prose_table(table);
     if (any_inferred)
         prose_paragraph(output, STYLE_DIM,
                         "~ Matched by its operator number, shape or place, not by its name.");
@@ -130,13 +122,30 @@ static void write_ranked(const struct output *output, const char *heading, const
                         smaller, unmoved);
 }
 
+/* The page shows each change of time in large type, unless damage makes it doubtful. */
+static void write_tiles(const struct output *output, const struct comparison *comparison)
+{
+    for (guint i = 0; i < comparison->findings->len; i++)
+        if (((const struct finding *)comparison->findings->pdata[i])->severity == SEVERITY_DAMAGE)
+            return;
+    for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
+        const struct change *change = comparison_total(comparison, metric);
+
+        if (change && (metric_is_in_place_time(metric) || metric == METRIC_ISOLATED_CYCLES))
+            page_add_block(output, "tile", direction_of(change),
+                           signed_percent(change->percent).text, change->title);
+    }
+}
+
 static void write_comparison(const struct output *output, const struct diff *diff,
                              const struct comparison *comparison)
 {
     write_side(output, diff, comparison, BEFORE);
     write_side(output, diff, comparison, AFTER);
+    if (output->format == FORMAT_HTML)
+        write_tiles(output, comparison);
     write_setup(output, comparison->setup);
-    write_findings(output, comparison->findings);
+    write_findings(output, "What changed", comparison->findings);
     write_all(output, "Total", comparison->totals, true);
     if (comparison->parts->len) {
         prose_heading(output, "Parts of the inference: CPU cycles");
@@ -164,10 +173,11 @@ static void write_gate(const struct output *output, const GPtrArray *checks)
 
 void diff_text(const struct output *output, const struct diff *diff)
 {
-    /* A pull request is read from the top, and a terminal from the bottom. */
-    bool gate_first = output->format == FORMAT_MARKDOWN;
+    /* A page or a pull request is read from the top, and a terminal from the bottom. */
+    bool gate_first = output->format != FORMAT_TABLE;
 
-    prose_title(output, "npuprof diff");
+    if (output->format != FORMAT_HTML)
+        prose_title(output, "npuprof diff");
     if (gate_first)
         write_gate(output, diff->checks);
     for (guint i = 0; i < diff->comparisons->len; i++) {
@@ -180,7 +190,7 @@ void diff_text(const struct output *output, const struct diff *diff)
             prose_heading(output, "Runs");
         write_comparison(output, diff, comparison);
     }
-    write_findings(output, diff->unpaired);
+    write_findings(output, "Not compared", diff->unpaired);
     if (!gate_first)
         write_gate(output, diff->checks);
 }

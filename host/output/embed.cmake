@@ -6,5 +6,5 @@ foreach(path IN LISTS FILES)
     string(REGEX REPLACE "(..)" "\\\\x\\1" escaped "${hex}")
     string(APPEND entries "    {\"${name}\", \"${escaped}\"},\n")
 endforeach()
-file(WRITE ${OUTPUT} "#include \"output/page.h\"\n\n"
+file(WRITE ${OUTPUT} "#include \"output/layout/page.h\"\n\n"
     "const struct page_source page_sources[] = {\n${entries}    {0},\n};\n")

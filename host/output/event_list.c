@@ -1,9 +1,7 @@
 #include "output/event_list.h"
 #include "base/event_guide.h"
-#include "base/json.h"
-#include "output/prose.h"
-#include "output/sheet.h"
-#include "output/table.h"
+#include "output/layout/prose.h"
+#include "output/layout/sheet.h"
 
 enum {
     EVENT_WIDTH = 30,
@@ -12,15 +10,55 @@ enum {
     NARROWEST_TEXT = 30,
 };
 
-static const struct event_entry *event_at(const struct event_guide *guide, guint index)
+#define OWNER struct event_entry
+GETTER(show_meaning, json_sprintf("%s%s", self->reserved ? "(reserved) " : "", self->meaning))
+
+static const struct field event_fields[] = {
+    {SAME(FIELD_NAME, name), COLUMN("Event", IN_TABLE | IN_CSV)},
+    {SAME(FIELD_WHOLE, number), .places = IN_CSV},
+    {SAME(FIELD_NAME, unit), COLUMN("Unit", IN_TABLE | IN_CSV)},
+    {SAME(FIELD_FLAG, reserved), .places = IN_CSV},
+    {SAME(FIELD_TEXT, meaning), COLUMN("Meaning", IN_TABLE | IN_CSV), .show = show_meaning},
+    {SAME(FIELD_FLAG, takes_channel)},
+    {0},
+};
+#undef OWNER
+
+#define OWNER struct choice_entry
+static json_t *get_events(const struct item *item)
 {
-    return &g_array_index(guide->events, struct event_entry, index);
+    const char *with_commas = ((const OWNER *)item->at)->events;
+    g_auto(GStrv) names = g_strsplit(with_commas ? with_commas : "", ",", -1);
+
+    return with_commas ? json_texts(&(GPtrArray){(void **)names, g_strv_length(names)})
+                       : json_null();
 }
 
-static const struct choice_entry *choice_at(const GArray *choices, guint index)
-{
-    return &g_array_index(choices, struct choice_entry, index);
-}
+static const struct field channel_fields[] = {
+    {SAME(FIELD_NAME, name)}, {SAME(FIELD_NAME, meaning)}, {0}};
+static const struct field preset_fields[] = {
+    {.type = FIELD_INLINE, .members = channel_fields},
+    {DERIVED("events", FIELD_TEXTS, get_events)},
+    {0},
+};
+#undef OWNER
+
+#define OWNER struct event_guide
+GETTER(get_npu, json_text(npu_key(self->kind)))
+
+static const struct field guide_fields[] = {
+    {DERIVED("npu", FIELD_TEXT, get_npu)},
+    {SAME(FIELD_WHOLE, counters)},
+    {SAME(FIELD_ARRAY, presets), .members = preset_fields},
+    {SAME(FIELD_ARRAY, channels), .members = channel_fields},
+    {SAME(FIELD_ARRAY, events), .members = event_fields},
+    {0},
+};
+#undef OWNER
+
+/* Of a pointer to the array of guides. */
+static const struct field document_fields[] = {
+    {SCHEMA_VERSION}, {.key = "npus", .type = FIELD_LIST, .members = guide_fields}, {0}};
 
 /* Wraps text that starts at column `indent`, where the line already is. */
 static void put_hanging(const struct output *output, unsigned indent, const char *text)
@@ -34,32 +72,27 @@ static void put_hanging(const struct output *output, unsigned indent, const char
 
 static void write_events(const struct output *output, const struct event_guide *guide)
 {
-    g_autoptr(Table) table = table_new();
+    g_autoptr(Table) table = table_new(output, event_fields);
 
-    table_column(table, COLUMN_TEXT, "Event");
-    table_column(table, COLUMN_TEXT, "Unit");
-    table_column(table, COLUMN_TEXT, "Meaning");
     for (guint i = 0; i < guide->events->len; i++) {
-        const struct event_entry *event = event_at(guide, i);
-        g_autofree char *meaning =
-            g_strconcat(event->reserved ? "(reserved) " : "", event->meaning, NULL);
+        const struct event_entry *event = &g_array_index(guide->events, struct event_entry, i);
+        struct item item = item_of(event, i, NULL);
+        g_autoptr(json_t) meaning = show_meaning(&item);
 
         if (output->format == FORMAT_MARKDOWN) {
-            table_text(table, event->name);
-            table_text(table, event->unit);
-            table_text(table, meaning);
+            table_add(table, &item);
         } else {
             fprintf(output->file, "%-*s%-*s", EVENT_WIDTH, event->name, UNIT_WIDTH, event->unit);
-            put_hanging(output, EVENT_WIDTH + UNIT_WIDTH, meaning);
+            put_hanging(output, EVENT_WIDTH + UNIT_WIDTH, json_string_value(meaning));
         }
     }
-    table_write(table, output);
+    prose_table(table);
 }
 
 static void write_choices(const struct output *output, const GArray *choices)
 {
     for (guint i = 0; i < choices->len; i++) {
-        const struct choice_entry *choice = choice_at(choices, i);
+        const struct choice_entry *choice = &g_array_index(choices, struct choice_entry, i);
         g_autoptr(GString) text = g_string_new(choice->events);
 
         g_string_replace(text, ",", ", ", 0);
@@ -80,8 +113,9 @@ static void write_text(const struct output *output, const struct event_guide *gu
 
     prose_title(output, "%s: %u events, %u counters", title.text, guide->events->len,
                 guide->counters);
-    prose_paragraph(output, STYLE_PLAIN,
-                    "More events than counters take turns, from one inference to the next.");
+    prose_paragraph(
+        output, STYLE_PLAIN,
+        "If you choose more events than there are counters, they take turns, one inference each.");
     if (guide->kind == NPU_U85)
         prose_paragraph(output, STYLE_PLAIN,
                         "Arm's manual gives no meaning to the events marked reserved. Theirs is "
@@ -94,87 +128,27 @@ static void write_text(const struct output *output, const struct event_guide *gu
     write_events(output, guide);
 }
 
-static json_t *json_names(const char *with_commas)
-{
-    if (!with_commas)
-        return json_null();
-    g_auto(GStrv) names = g_strsplit(with_commas, ",", -1);
-    json_t *array = json_array();
-
-    for (char **name = names; *name; name++)
-        json_array_append_new(array, json_text(*name));
-    return array;
-}
-
-static json_t *json_choices(const GArray *choices, bool with_events)
-{
-    json_t *array = json_array();
-
-    for (guint i = 0; i < choices->len; i++) {
-        const struct choice_entry *choice = choice_at(choices, i);
-        json_t *object =
-            json_pack("{ss so}", "name", choice->name, "meaning", json_text(choice->meaning));
-
-        if (with_events)
-            json_object_set_new(object, "events", json_names(choice->events));
-        json_array_append_new(array, object);
-    }
-    return array;
-}
-
-static json_t *json_guide(const struct event_guide *guide)
-{
-    json_t *events = json_array();
-
-    for (guint i = 0; i < guide->events->len; i++) {
-        const struct event_entry *event = event_at(guide, i);
-
-        json_array_append_new(
-            events, json_pack("{ss si ss so sb sb}", "name", event->name, "number", event->number,
-                              "unit", event->unit, "meaning", json_text(event->meaning), "reserved",
-                              event->reserved, "takes_channel", event->takes_channel));
-    }
-    return json_pack("{ss si so so so}", "npu", npu_key(guide->kind), "counters", guide->counters,
-                     "presets", json_choices(guide->presets, true), "channels",
-                     json_choices(guide->channels, false), "events", events);
-}
-
-static void write_json(FILE *file, const GPtrArray *guides)
-{
-    json_t *npus = json_array();
-
-    for (guint i = 0; i < guides->len; i++)
-        json_array_append_new(npus, json_guide(guides->pdata[i]));
-    json_write(file, json_pack("{si so}", "schema", JSON_SCHEMA_VERSION, "npus", npus));
-}
-
 static void write_csv(FILE *file, const GPtrArray *guides)
 {
-    struct sheet sheet = {.file = file};
+    g_autoptr(Columns) columns = columns_new(event_fields, IN_CSV);
 
-    sheet_headings(&sheet, "npu,name,number,unit,reserved,meaning");
-    sheet_end_row(&sheet);
-    for (guint g = 0; g < guides->len; g++) {
-        const struct event_guide *guide = guides->pdata[g];
+    columns_insert(columns, "npu", "name");
+    sheet_headings(file, columns);
+    for (guint i = 0; i < guides->len; i++) {
+        const struct event_guide *guide = guides->pdata[i];
+        g_autoptr(json_t) given = json_pack("{ss}", "npu", npu_key(guide->kind));
 
-        for (guint i = 0; i < guide->events->len; i++) {
-            const struct event_entry *event = event_at(guide, i);
-
-            sheet_text(&sheet, npu_key(guide->kind));
-            sheet_text(&sheet, event->name);
-            sheet_figure(&sheet, event->number);
-            sheet_text(&sheet, event->unit);
-            sheet_flag(&sheet, event->reserved);
-            sheet_text(&sheet, event->meaning);
-            sheet_end_row(&sheet);
-        }
+        for (guint j = 0; j < guide->events->len; j++)
+            sheet_line(file, columns,
+                       &(struct item){.at = &g_array_index(guide->events, struct event_entry, j)},
+                       given);
     }
 }
 
 void output_events(const struct output *output, const GPtrArray *guides)
 {
     if (output->format == FORMAT_JSON) {
-        write_json(output->file, guides);
+        json_write(output->file, fields_object(document_fields, &(struct item){.at = &guides}));
     } else if (output->format == FORMAT_CSV) {
         write_csv(output->file, guides);
     } else {

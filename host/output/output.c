@@ -1,6 +1,6 @@
 #include "output/output.h"
 
-#include "output/report.h"
+#include "output/report/report.h"
 
 bool output_report(const struct output *output, const GPtrArray *profiles, GError **error)
 {

@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "base/error.h"
+#include "base/json.h"
 
 /* Each command writes the formats up to one of these. */
 enum format {
@@ -23,6 +24,7 @@ struct output {
     enum format format;
     bool colour;
     unsigned columns; /* the terminal's, or 80 */
+    json_t *blocks; /* for FORMAT_HTML: the array that takes prose and tables, in place of `file` */
 };
 
 /* Writes an array of struct profile *. Fails, before writing, if the format cannot show them. */

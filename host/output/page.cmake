@@ -1,4 +1,4 @@
-# Embeds every file of output/page/ in npuprof-host; see output/page.h.
+# Embeds every file of output/page/ in npuprof-host; see output/layout/page.h.
 file(GLOB page_files CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/page/*)
 add_custom_command(OUTPUT page_sources.c
     COMMAND ${CMAKE_COMMAND} "-DFILES=${page_files}" -DOUTPUT=page_sources.c

@@ -22,14 +22,6 @@ static void row_free(void *item)
     g_free(row);
 }
 
-static void part_free(void *item)
-{
-    struct part *part = item;
-
-    g_free(part->name);
-    g_free(part);
-}
-
 struct profile *profile_new(struct run *run)
 {
     struct profile *profile = g_new0(struct profile, 1);
@@ -44,7 +36,7 @@ struct profile *profile_new(struct run *run)
     system_init(&profile->system);
     metrics_init(&profile->metrics);
     profile->rows = g_ptr_array_new_with_free_func(row_free);
-    profile->parts = g_ptr_array_new_with_free_func(part_free);
+    profile->parts = g_ptr_array_new_with_free_func(g_free);
     return profile;
 }
 
@@ -70,6 +62,7 @@ struct row *profile_add_row(struct profile *profile, enum row_kind kind, const c
     struct row *row = g_new0(struct row, 1);
 
     row->kind = kind;
+    row->number = (int)profile->rows->len;
     row->name = g_strdup(name);
     row->short_name = g_strdup(name);
     row->stream = -1;
@@ -92,7 +85,7 @@ struct part *profile_add_part(struct profile *profile, enum part_kind kind, cons
     struct part *part = g_new0(struct part, 1);
 
     part->kind = kind;
-    part->name = g_strdup(name);
+    part->name = g_intern_string(name);
     part->stream = -1;
     part->calls = part->cpu_cycles = part->share = part->npu_cycles = part->copy_bytes = UNKNOWN;
     g_ptr_array_add(profile->parts, part);

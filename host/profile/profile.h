@@ -57,7 +57,9 @@ struct span {
 
 struct row {
     enum row_kind kind;
-    char *name;       /* whole */
+    int number; /* as `inspect` gives it; what is no layer of the model comes after those that are
+                 */
+    char *name; /* whole */
     char *short_name; /* for tables */
     char *type;       /* this and the next three are as in struct layer, and may be NULL */
     char *tensor;
@@ -89,8 +91,8 @@ enum part_kind {
 /* A piece of a whole inference. Their CPU cycles add up to the inference's. */
 struct part {
     enum part_kind kind;
-    char *name;
-    int stream; /* index in the model or, without one, in the run; else -1 */
+    const char *name; /* interned */
+    int stream;       /* index in the model or, without one, in the run; else -1 */
     double calls;
     double cpu_cycles;
     double share;      /* of all parts' CPU cycles */

@@ -1,26 +1,15 @@
 #include "profile/schema.h"
 
-#include <stddef.h>
-
-/* Each table defines OWNER as the struct that it describes. */
-#define AT(name, kind, member) .key = (name), .type = (kind), .offset = offsetof(OWNER, member)
-#define SAME(kind, member) AT(#member, kind, member)
-#define FIGURE(member) SAME(FIELD_FIGURE, member)
-#define COUNTERS SAME(FIELD_COUNTERS, counters)
+#define SHOWN (IN_TABLE | IN_PAGE)
+#define FOLDED (IN_FOLD | IN_PAGE)
+#define COUNTERS SAME(FIELD_COUNTERS, counters), COLUMN("", FOLDED), .heading = "event_"
 #define COUNTER_RUNS AT("counter_runs", FIELD_COUNTER_RUNS, counters)
 
-const char *const basis_keys[] = {"total", "mean", NULL};
-const char *const clock_keys[] = {"npu", "cpu", NULL};
-const char *const row_kind_keys[] = {"layer",    "operation", "copy", "stream",
-                                     "reported", "remainder", NULL};
+static const char *const basis_keys[] = {"total", "mean", NULL};
 const char *const part_kind_keys[] = {"npu-job", "cpu-operator", "copy", "backend", "other", NULL};
-const char *const region_kind_keys[] = {"phase", "inference", "operator", "delegate", "copy", NULL};
+static const char *const region_kind_keys[] = {"phase",    "inference", "operator",
+                                               "delegate", "copy",      NULL};
 static const char *const npu_keys[] = {"", "u55", "u65", "u85", NULL};
-
-json_t *json_simulated(enum origin origin)
-{
-    return origin == ORIGIN_UNKNOWN ? json_null() : json_boolean(origin == ORIGIN_SIMULATOR);
-}
 
 static void *add_stream(struct profile *profile)
 {
@@ -37,7 +26,7 @@ static void *add_finding(struct profile *profile)
     return findings_add(profile->run->findings, FINDING_OTHER, "%s", "");
 }
 
-static void *add_row(struct profile *profile)
+static void *add_layer(struct profile *profile)
 {
     return profile_add_row(profile, ROW_LAYER, "");
 }
@@ -52,18 +41,32 @@ static const struct field copies_fields[] = {{FIGURE(calls)}, {FIGURE(bytes)}, {
 #undef OWNER
 
 #define OWNER struct run_stream
-static const struct field stream_fields[] = {
+/* Its number in the model or, without one, in the run; then its hash. */
+static json_t *get_stream_name(const struct item *item)
+{
+    const OWNER *stream = item->at;
+    int number = ((const struct profile *)item->holder->whole)->model_path ? stream->in_model
+                                                                           : (int)item->index;
+    g_autofree char *name = number < 0 ? g_strdup("other") : g_strdup_printf("%d", number);
+
+    return stream->identified ? json_sprintf("%s (%08x)", name, stream->hash) : json_text(name);
+}
+
+const struct field stream_fields[] = {
+    {DERIVED("name", FIELD_TEXT, get_stream_name), COLUMN("Stream", SHOWN | NOT_IN_JSON),
+     .look = LOOK_NAME},
     {.key = "hash", .type = FIELD_STREAM_HASH},
     {FIGURE(payload_bytes)},
     {SAME(FIELD_FLAG, changed)},
     {AT("stream", FIELD_INDEX, in_model)},
     {AT("region", FIELD_INDEX, owner)},
-    {FIGURE(jobs)},
+    {FIGURE(jobs), COLUMN("Jobs", SHOWN)},
     {FIGURE(jobs_per_inference)},
-    {FIGURE(failed_jobs)},
-    {FIGURE(npu_cycles)},
-    {FIGURE(npu_min)},
-    {FIGURE(npu_max)},
+    {FIGURE(failed_jobs), COLUMN("Failed", SHOWN), .look = LOOK_AMOUNT},
+    {FIGURE(npu_cycles), COLUMN("NPU cycles", SHOWN)},
+    {BAR(npu_cycles, SHOWN)},
+    {FIGURE(npu_min), COLUMN("Shortest job", SHOWN)},
+    {FIGURE(npu_max), COLUMN("Longest job", SHOWN)},
     {FIGURE(overhead_cycles)},
     {FIGURE(cpu_cycles)},
     {COUNTERS},
@@ -76,19 +79,19 @@ static const struct field stream_fields[] = {
 #undef OWNER
 
 #define OWNER struct run_region
-static const struct field region_fields[] = {
-    {SAME(FIELD_TEXT, name), .required = true},
+const struct field region_fields[] = {
+    {SAME(FIELD_TEXT, name), .required = true, COLUMN("Region", SHOWN), .look = LOOK_NAME},
     {SAME(FIELD_CHOICE, kind), .choices = region_kind_keys},
     {FIGURE(index)},
     {SAME(FIELD_INDEX, parent)},
-    {FIGURE(count)},
-    {FIGURE(cpu_cycles)},
-    {FIGURE(cpu_min)},
-    {FIGURE(cpu_max)},
-    {FIGURE(jobs)},
-    {FIGURE(npu_cycles)},
-    {FIGURE(npu_min)},
-    {FIGURE(npu_max)},
+    {FIGURE(count), COLUMN("Passes", SHOWN)},
+    {FIGURE(jobs), COLUMN("Jobs", SHOWN)},
+    {FIGURE(npu_cycles), COLUMN("NPU cycles", SHOWN)},
+    {FIGURE(npu_min), COLUMN("NPU least", FOLDED)},
+    {FIGURE(npu_max), COLUMN("NPU most", FOLDED)},
+    {FIGURE(cpu_cycles), COLUMN("CPU cycles", SHOWN)},
+    {FIGURE(cpu_min), COLUMN("CPU least", FOLDED)},
+    {FIGURE(cpu_max), COLUMN("CPU most", FOLDED)},
     {FIGURE(cpu_wait_cycles)},
     {COUNTERS},
     {COUNTER_RUNS},
@@ -99,10 +102,15 @@ static const struct field region_fields[] = {
 #undef OWNER
 
 #define OWNER struct finding
-static const struct field finding_fields[] = {
+const struct field finding_fields[] = {
     {SAME(FIELD_NAME, code), .required = true},
     {SAME(FIELD_CHOICE, severity), .choices = severity_keys},
     {SAME(FIELD_TEXT, message), .required = true},
+    {0},
+};
+
+static const struct field run_finding_fields[] = {
+    {.type = FIELD_INLINE, .members = finding_fields},
     {FIGURE(saving_cycles)},
     {SAME(FIELD_TEXT, method)},
     {AT("layers", FIELD_NUMBERS, rows)},
@@ -118,7 +126,7 @@ static const struct field samples_fields[] = {
     {0},
 };
 
-const struct field run_fields[] = {
+static const struct field run_fields[] = {
     {SAME(FIELD_NAME, file)},
     {SAME(FIELD_NAME, dialect)},
     {SAME(FIELD_NAME, mode)},
@@ -145,32 +153,9 @@ const struct field run_fields[] = {
     {SAME(FIELD_OBJECT, inputs), .members = copies_fields},
     {SAME(FIELD_OBJECT, outputs), .members = copies_fields},
     {.key = "samples", .type = FIELD_OBJECT, .members = samples_fields},
-    {SAME(FIELD_LIST, findings), .members = finding_fields, .add = add_finding},
+    {SAME(FIELD_LIST, findings), .members = run_finding_fields, .add = add_finding},
     {SAME(FIELD_LIST, streams), .members = stream_fields, .add = add_stream},
     {SAME(FIELD_LIST, regions), .members = region_fields, .add = add_region},
-    {0},
-};
-#undef OWNER
-
-#define OWNER struct port_use
-static const struct field port_fields[] = {
-    {FIGURE(read_bytes)},           {FIGURE(write_bytes)}, {FIGURE(bytes_per_cycle)},
-    {FIGURE(megabytes_per_second)}, {FIGURE(busy)},        {0},
-};
-#undef OWNER
-
-#define OWNER struct metrics
-static const struct field metrics_fields[] = {
-    {FIGURE(milliseconds)},
-    {FIGURE(mac_active)},
-    {FIGURE(mac_utilisation)},
-    {FIGURE(versus_estimate)},
-    {FIGURE(macs_per_cycle)},
-    {FIGURE(macs_per_byte)},
-    {AT("sram", FIELD_OBJECT, ports[PORT_SRAM]), .members = port_fields},
-    {AT("external", FIELD_OBJECT, ports[PORT_EXTERNAL]), .members = port_fields},
-    {SAME(FIELD_NAME, bound)},
-    {SAME(FIELD_TEXT, evidence)},
     {0},
 };
 #undef OWNER
@@ -192,92 +177,35 @@ static const struct field system_fields[] = {
 #undef OWNER
 
 #define OWNER struct vela_settings
-static const struct field vela_fields[] = {
-    {SAME(FIELD_NAME, version)},      {SAME(FIELD_NAME, system_config)},
-    {SAME(FIELD_NAME, memory_mode)},  {FIGURE(clock_hz)},
-    {FIGURE(sram_bytes_per_second)},  {FIGURE(external_bytes_per_second)},
-    {SAME(FIELD_NAME, weights_area)}, {SAME(FIELD_NAME, feature_map_area)},
-    {FIGURE(estimate_cycles)},        {0},
-};
-#undef OWNER
-
-#define OWNER struct work
-static const struct field work_fields[] = {
-    {FIGURE(macs)},
-    {FIGURE(padded_macs)},
-    {FIGURE(weight_bytes)},
-    {FIGURE(input_bytes)},
-    {FIGURE(output_bytes)},
-    {AT("height", FIELD_SIZE, shape[0])},
-    {AT("width", FIELD_SIZE, shape[1])},
-    {AT("channels", FIELD_SIZE, shape[2])},
-    {0},
-};
-#undef OWNER
-
-#define OWNER struct span
-const struct field span_fields[] = {
-    {FIGURE(start), .required = true},
-    {FIGURE(cycles), .required = true},
-    {0},
-};
-#undef OWNER
-
-#define OWNER struct in_place
-static const struct field in_place_fields[] = {
-    {FIGURE(cycles)},
-    {.key = "clock", .type = FIELD_CLOCK, .choices = clock_keys},
-    {FIGURE(low)},
-    {FIGURE(high)},
-    {FIGURE(interval_low)},
-    {FIGURE(interval_high)},
-    {FIGURE(share)},
-    {SAME(FIELD_FLAG, seen)},
-    {COUNTERS},
-    {0},
-};
-#undef OWNER
-
-#define OWNER struct isolated
-static const struct field isolated_fields[] = {
-    {FIGURE(cycles)},   {FIGURE(share)},
-    {FIGURE(segments)}, {SAME(FIELD_FLAG, near_fixed_cost)},
-    {COUNTERS},         {0},
-};
-#undef OWNER
-
-#define OWNER struct row
-static const struct field row_fields[] = {
-    {SAME(FIELD_TEXT, name), .required = true},
-    {SAME(FIELD_TEXT, short_name)},
-    {SAME(FIELD_CHOICE, kind), .choices = row_kind_keys},
-    {SAME(FIELD_TEXT, type)},
-    {SAME(FIELD_TEXT, tensor)},
-    {SAME(FIELD_TEXT, module_path)},
-    {SAME(FIELD_TEXT, source_line)},
-    {SAME(FIELD_INDEX, stream)},
-    {SAME(FIELD_NUMBERS, offsets)},
-    {SAME(FIELD_NUMBERS, source_ops)},
+const struct field vela_fields[] = {
+    {SAME(FIELD_NAME, options)},
+    {SAME(FIELD_NAME, version)},
+    {SAME(FIELD_NAME, system_config)},
+    {SAME(FIELD_NAME, memory_mode)},
+    {FIGURE(clock_hz)},
+    {FIGURE(sram_bytes_per_second)},
+    {FIGURE(external_bytes_per_second)},
+    {SAME(FIELD_NAME, weights_area)},
+    {SAME(FIELD_NAME, feature_map_area)},
     {FIGURE(estimate_cycles)},
-    {SAME(FIELD_MEASUREMENT, in_place), .members = in_place_fields},
-    {SAME(FIELD_MEASUREMENT, isolated), .members = isolated_fields},
-    {SAME(FIELD_SPANS, spans)},
-    {SAME(FIELD_OBJECT, work), .members = work_fields},
-    {SAME(FIELD_OBJECT, metrics), .members = metrics_fields},
     {0},
 };
 #undef OWNER
 
 #define OWNER struct part
-static const struct field part_fields[] = {
-    {SAME(FIELD_TEXT, name), .required = true},
-    {SAME(FIELD_CHOICE, kind), .choices = part_kind_keys},
+GETTER(show_calls,
+       json_text(figure_text(self->calls, self->calls == floor(self->calls) ? 0 : 2).text))
+
+const struct field part_fields[] = {
+    {SAME(FIELD_NAME, name), .required = true, COLUMN("Part", SHOWN), .look = LOOK_NAME},
+    {SAME(FIELD_CHOICE, kind), .choices = part_kind_keys, COLUMN("Kind", SHOWN)},
     {SAME(FIELD_INDEX, stream)},
-    {FIGURE(calls)},
-    {FIGURE(cpu_cycles)},
-    {FIGURE(share)},
-    {FIGURE(npu_cycles)},
-    {FIGURE(copy_bytes)},
+    {FIGURE(calls), COLUMN("Calls", SHOWN), .show = show_calls},
+    {FIGURE(cpu_cycles), COLUMN("CPU cycles", SHOWN)},
+    {FIGURE(share), COLUMN("Share", SHOWN), .look = LOOK_PERCENT},
+    {BAR(share, SHOWN)},
+    {FIGURE(npu_cycles), COLUMN("NPU cycles", SHOWN)},
+    {FIGURE(copy_bytes), COLUMN("Bytes", SHOWN)},
     {0},
 };
 #undef OWNER
@@ -304,13 +232,14 @@ static const struct field per_inference_fields[] = {
 };
 
 const struct field profile_fields[] = {
+    {SAME(FIELD_INLINE, run), .is_pointer = true, .members = run_fields},
     {.key = "model", .type = FIELD_OBJECT, .members = model_fields},
     {SAME(FIELD_OBJECT, system), .members = system_fields},
     {.key = "per_inference", .type = FIELD_OBJECT, .members = per_inference_fields},
     {SAME(FIELD_OBJECT, work), .members = work_fields},
     {SAME(FIELD_OBJECT, metrics), .members = metrics_fields},
     {SAME(FIELD_LIST, parts), .members = part_fields, .add = add_part},
-    {AT("layers", FIELD_LIST, rows), .members = row_fields, .add = add_row},
+    {AT("layers", FIELD_LIST, rows), .members = layer_fields, .add = add_layer},
     {0},
 };
 #undef OWNER

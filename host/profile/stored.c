@@ -1,6 +1,6 @@
 #include "profile/stored.h"
 
-#include "profile/fields.h"
+#include "profile/read_fields.h"
 
 /* Once parsed, a value takes up to a hundred times its text. */
 #define MAX_VALUES 10000000
@@ -124,8 +124,7 @@ static bool read_run(json_t *object, size_t index, GPtrArray *profiles, GError *
 
     g_ptr_array_add(profiles, profile);
     g_string_printf(path, "runs[%zu]", index);
-    if (!read_members(&reader, run_fields, object, profile->run) ||
-        !read_members(&reader, profile_fields, object, profile) || !check_references(&reader) ||
+    if (!read_members(&reader, profile_fields, object, profile) || !check_references(&reader) ||
         !check_counts(&reader))
         return false;
     if (!json_object_get(object, "npu_cycles") && !json_object_get(object, "counters") &&

@@ -9,10 +9,10 @@ static int compare_parts(const void *first, const void *second)
     return descending(a, b);
 }
 
-static void add_once(GPtrArray *names, GHashTable *seen, char *name)
+static void add_once(GPtrArray *names, GHashTable *seen, const char *name)
 {
-    if (g_hash_table_add(seen, name))
-        g_ptr_array_add(names, name);
+    if (g_hash_table_add(seen, (void *)name))
+        g_ptr_array_add(names, (void *)name);
 }
 
 static void advise(struct study *study, enum finding_kind kind, const char *change,

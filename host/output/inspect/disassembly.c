@@ -2,7 +2,7 @@
 #include "base/text.h"
 #include "model/listing.h"
 #include "output/inspect/inspect.h"
-#include "output/prose.h"
+#include "output/layout/prose.h"
 
 static void put_place(FILE *file, const struct access *access)
 {
@@ -10,6 +10,12 @@ static void put_place(FILE *file, const struct access *access)
         fputs("the NPU", file);
     else
         fprintf(file, "region %d + 0x%" G_GINT64_MODIFIER "x", access->region, access->address);
+}
+
+static void put_map(FILE *file, const char *prefix, const struct feature_map *map)
+{
+    if (map->depth)
+        fprintf(file, "%s%ux%ux%u", prefix, map->height, map->width, map->depth);
 }
 
 static void put_remark(FILE *file, const struct stream *stream, const struct operation *operation)
@@ -21,10 +27,13 @@ static void put_remark(FILE *file, const struct stream *stream, const struct ope
         fputs(" to ", file);
         put_place(file, &operation->destination);
     } else {
-        fprintf(file, "%s%s%s%s%s -> %s", phrase_kernel(operation).text,
-                operation->kernel_width ? " " : "", phrase_map(&operation->ifm).text,
-                operation->ifm.depth && operation->ifm2.depth ? ", " : "",
-                phrase_map(&operation->ifm2).text, phrase_map(&operation->ofm).text);
+        g_autoptr(json_t) kernel = kernel_phrase(operation);
+
+        if (json_is_string(kernel))
+            fprintf(file, "%s ", json_string_value(kernel));
+        put_map(file, "", &operation->ifm);
+        put_map(file, operation->ifm.depth ? ", " : "", &operation->ifm2);
+        put_map(file, " -> ", &operation->ofm);
     }
     if (operation->layer >= 0) {
         g_autofree char *name = text_printable(

@@ -35,9 +35,24 @@ function decorate(node, attributes, children) {
   return fill(node, children);
 }
 
-function element(tag, attributes = {}, ...children) {
-  return decorate(document.createElement(tag), attributes, children);
+// html.p({ class: "muted" }, ...children) makes a <p>. The attributes may be left out.
+const html = new Proxy(
+  {},
+  {
+    get:
+      (_, tag) =>
+      (...parts) =>
+        element(tag, parts),
+  },
+);
+
+function element(tag, parts) {
+  const attributes = parts[0]?.constructor === Object ? parts.shift() : {};
+  return decorate(document.createElement(tag), attributes, parts);
 }
+
+// Lets a long event name break after its underscores.
+const breakable = (text) => text.split(/(?<=_)/).map((piece) => [piece, html.wbr()]);
 
 const WHOLE = new Intl.NumberFormat("en-US", {
   maximumFractionDigits: 0,
@@ -58,36 +73,6 @@ const compact = (figure) => (known(figure) ? COMPACT.format(figure) : ABSENT);
 function percent(fraction) {
   if (!known(fraction)) return ABSENT;
   return fraction > 0 && fraction < 0.0005 ? "<0.1%" : `${(100 * fraction).toFixed(1)}%`;
-}
-
-// A plain table. A column is {title, value(item), format}; one with a `format` holds numbers.
-// Columns with nothing to show are left out.
-function plainTable(columns, items) {
-  const used = columns.filter((column) => items.some((item) => column.value(item) != null));
-  const cell = (tag, column, content) =>
-    element(tag, { class: column.format && "number" }, content);
-  const line = (item) =>
-    used.map((column) =>
-      cell("td", column, (column.format ?? ((text) => text))(column.value(item))),
-    );
-  return element(
-    "table",
-    {},
-    element(
-      "thead",
-      {},
-      element(
-        "tr",
-        {},
-        used.map((column) => cell("th", column, column.title)),
-      ),
-    ),
-    element(
-      "tbody",
-      {},
-      items.map((item) => element("tr", {}, line(item))),
-    ),
-  );
 }
 
 // A button with the id "theme" switches between light and dark.

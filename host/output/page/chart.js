@@ -50,21 +50,9 @@ function logRange(figures) {
   return [Math.max(least, 1e-9) / 1.6, Math.max(largest(figures), 1e-9) * 1.6];
 }
 
-function layerTip(layer) {
-  const { in_place: inPlace, isolated, metrics } = layer;
-  return [
-    element("b", {}, layer.short_name),
-    facts([
-      [
-        `In place, ${inPlaceClock()} cycles`,
-        inPlace && `${count(inPlace.cycles)} (${percent(inPlace.share)})`,
-      ],
-      ["Bounds", range(inPlace?.low, inPlace?.high)],
-      ["Isolated", count(isolated?.cycles)],
-      ["Vela's estimate", count(layer.estimate_cycles)],
-      ["Bound by", boundTitle(metrics.bound)],
-    ]),
-  ];
+function layerTip(index) {
+  const listed = layerColumns().filter((column) => column.listed && !column.event);
+  return [html.b(view.run.layers[index].short_name), facts(layerFacts(listed, index))];
 }
 
 function showTip(event, content) {
@@ -84,7 +72,7 @@ const layerAt = (event) =>
 function linkChart(chart) {
   chart.addEventListener("pointermove", (event) => {
     const index = layerAt(event);
-    showTip(event, index === null ? event.target.tip?.() : layerTip(view.run.layers[index]));
+    showTip(event, index === null ? event.target.tip?.() : layerTip(index));
   });
   chart.addEventListener("pointerleave", (event) => showTip(event, null));
   chart.addEventListener("click", (event) => {

@@ -152,8 +152,7 @@ function offerMemories() {
   fill(
     byId("memory"),
     usable.map((memory) =>
-      element(
-        "option",
+      html.option(
         { value: MEMORIES.indexOf(memory), selected: memory === first && "" },
         memory.title,
       ),
@@ -207,7 +206,7 @@ function drawRoofline(chart, memory) {
     `MACs a cycle, ${origin()}`,
   );
   const wholeTip = () => [
-    element("b", {}, "The whole network"),
+    html.b("The whole network"),
     facts([
       ["MACs a cycle", rounded(whole.y)],
       ["MACs a byte", rounded(whole.x)],

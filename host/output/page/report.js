@@ -30,7 +30,7 @@ function drawSeries() {
   const dot = (run, position) => {
     const place = { cx: x(run.index), cy: y(cycles[run.index]) };
     const tip = () => [
-      element("b", {}, `Run ${run.index + 1}`),
+      html.b(`Run ${run.index + 1}`),
       facts([["NPU cycles", count(cycles[run.index])]]),
     ];
     return (
@@ -72,7 +72,7 @@ function setUpRunChoice(choice) {
   fill(
     choice,
     DATA.runs.map((run, position) =>
-      element("option", { value: position }, `Run ${run.index + 1}: ${runName(run)}`),
+      html.option({ value: position }, `Run ${run.index + 1}: ${runName(run)}`),
     ),
   );
   choice.addEventListener("change", () => chooseRun(Number(choice.value)));

@@ -15,7 +15,7 @@ function showHeader() {
   const run = view.run;
   const damaged = DATA.series.damaged.filter((index) => index !== run.index);
   const banner = (style, tag, text) =>
-    element("p", { class: `banner ${style}` }, element("b", {}, `${tag} `), text);
+    html.p({ class: `banner ${style}` }, html.b(`${tag} `), text);
   fill(byId("run-name"), runName(run));
   fill(
     byId("run-facts"),
@@ -43,12 +43,10 @@ function showHeader() {
 
 function figure(title, value, unit, remark) {
   if (value === ABSENT) return null;
-  return element(
-    "div",
-    {},
-    element("dt", {}, title),
-    element("dd", { class: "value" }, value, " ", element("small", {}, unit)),
-    element("dd", { class: "caption" }, remark),
+  return html.div(
+    html.dt(title),
+    html.dd({ class: "value" }, value, " ", html.small(unit)),
+    html.dd({ class: "caption" }, remark),
   );
 }
 
@@ -66,15 +64,13 @@ function portFigure(title, port) {
 function showFigures() {
   const { per_inference: mean, metrics, work, inferences, basis } = view.run;
   const whole = known(inferences) || basis === "mean" ? "one inference" : "the whole run";
-  const scope = isPartial() ? "only part of an inference" : whole;
+  const scope = view.run.partial ? "only part of an inference" : whole;
   const active = known(metrics.mac_active) && `active ${percent(metrics.mac_active)} of cycles`;
   const time = (value) => clauses(milliseconds(value), origin());
   fill(
     byId("figures"),
     figure(`NPU, ${scope}`, count(mean.npu_cycles), "cycles", time(metrics.milliseconds)),
-    known(mean.cpu_cycles)
-      ? figure(`CPU, ${scope}`, count(mean.cpu_cycles), "cycles", time(mean.milliseconds))
-      : figure("CPU, during NPU jobs", count(meanOf(view.run.cpu_wait_cycles)), "cycles", origin()),
+    figure(`CPU, ${scope}`, count(mean.cpu_cycles), "cycles", time(mean.milliseconds)),
     figure(
       "Vela's estimate",
       count(mean.estimate_cycles),
@@ -106,27 +102,13 @@ function findingLine(finding) {
     : tags[finding.severity];
   const method =
     finding.method &&
-    element(
-      "details",
-      { class: "caption" },
-      element("summary", {}, "How this was computed"),
-      finding.method,
-    );
-  return element(
-    "div",
+    html.details({ class: "caption" }, html.summary("How this was computed"), finding.method);
+  return html.div(
     { class: "finding" },
-    element("span", { class: `tag ${styles[finding.severity]}` }, tag),
-    element(
-      "div",
-      {},
-      finding.message,
-      " ",
-      element("span", { class: "caption" }, `[${finding.code}]`),
-      method,
-    ),
+    html.span({ class: `tag ${styles[finding.severity]}` }, tag),
+    html.div(finding.message, " ", html.span({ class: "caption" }, `[${finding.code}]`), method),
     finding.layers.length > 0 &&
-      element(
-        "button",
+      html.button(
         { type: "button", class: "screen-only", onclick: showLayers },
         `Show ${plural(finding.layers.length, "layer")}`,
       ),
@@ -145,20 +127,16 @@ function showFindings() {
     .map(([list, noun]) => plural(list.length, noun));
   fill(
     byId("verdict"),
-    findingsOf("verdict").map((finding) => {
-      const [, lead, rest] = finding.message.match(/^(.*?(?:[.:](?= )|$))(.*)$/s);
-      return element("p", {}, element("b", {}, lead), rest);
-    }),
+    findingsOf("verdict").map(({ message }) => html.p(swatch(boundOf(view.run)), message)),
   );
   fill(
     byId("findings"),
-    advice.length > 0 && element("h2", {}, "What to change, and the most it could save"),
+    advice.length > 0 && html.h2("What to change, and the most it could save"),
     advice.map(findingLine),
     tally.length > 0 &&
-      element(
-        "details",
+      html.details(
         { open: warnings.length > 0 && "" },
-        element("summary", {}, `Reading these figures: ${tally.join(", ")}`),
+        html.summary(`Reading these figures: ${tally.join(", ")}`),
         [...warnings, ...notes].map(findingLine),
       ),
   );

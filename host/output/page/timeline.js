@@ -55,7 +55,7 @@ function sliceTip(slice) {
         ["Bytes", count(part.copy_bytes)],
       ]
     : [[`${view.run.timeline.clock.toUpperCase()} cycles`, count(slice.cycles)]];
-  return [element("b", {}, sliceLook(slice).name), facts(figures)];
+  return [html.b(sliceLook(slice).name), facts(figures)];
 }
 
 // The slices in view as {slice, x, width}. Of those that share a pixel, the longest stands for all.
@@ -232,10 +232,9 @@ function setUpZoom(chart) {
   const brush = shape("rect", { class: "brush", y: 0 });
   let anchor = null;
 
-  chart.addEventListener(
-    "pointerdown",
-    (event) => (anchor = event.button === 0 ? xOf(event) : null),
-  );
+  chart.addEventListener("pointerdown", (event) => {
+    anchor = event.button === 0 ? xOf(event) : null;
+  });
   chart.addEventListener("pointermove", (event) => {
     if (anchor === null || Math.abs(xOf(event) - anchor) < MIN_DRAG) return;
     const x = Math.min(anchor, xOf(event));
@@ -293,8 +292,8 @@ components.push({
     fill(byId("timeline-caption"), timelineCaption(timeline));
     fill(
       byId("legend"),
-      bounds.length > 0 && element("span", {}, "Bound by"),
-      bounds.map((bound) => element("span", {}, swatch(bound), boundTitle(bound))),
+      bounds.length > 0 && html.span("Bound by"),
+      bounds.map((bound) => html.span(swatch(bound), boundTitle(bound))),
     );
   },
   refresh(cause) {

@@ -33,49 +33,24 @@ const PART_KINDS = {
 
 const boundTitle = (bound) => BOUND_TITLES.get(bound) ?? bound;
 const boundOf = (layer) => layer.metrics.bound ?? (layer.kind === "remainder" ? "undecided" : "");
-const swatch = (bound) => element("span", { class: "swatch", "data-bound": bound });
+const swatch = (bound) => html.span({ class: "swatch", "data-bound": bound });
 const plural = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
-const origin = () =>
-  ({ true: "simulated", false: "measured", null: "recorded" })[view.run.simulated];
+const origin = () => view.run.origin;
 const inPlaceClock = () => view.run.per_inference.in_place_clock.toUpperCase();
 const hasInPlace = () => known(view.run.per_inference.in_place_cycles);
-const isPartial = () => view.run.findings.some(({ code }) => code === "partial-report");
-const range = (low, high) => (known(low) ? `${count(low)} – ${count(high)}` : null);
+const layerColumns = () => view.run.sections.layers.find(({ columns }) => columns).columns;
 
 // In-place figures if the run has any, else isolated ones; never some of each.
 const measurementOf = (layer) => (hasInPlace() ? layer.in_place : layer.isolated);
 
-// A figure of the run as a mean for one inference.
-function meanOf(figure) {
-  const { basis, inferences } = view.run;
-  if (!known(figure)) return null;
-  return basis === "total" && known(inferences) ? figure / inferences : figure;
-}
-
-function eventsOf(owners) {
-  const events = new Set();
-  for (const owner of owners) {
-    for (const [event, value] of Object.entries(owner?.counters ?? {})) {
-      if (known(value)) events.add(event);
-    }
-  }
-  return [...events];
-}
-
 const counterOf = (owner, event) => (known(owner?.counters[event]) ? owner.counters[event] : null);
 const largest = (figures) => figures.reduce((most, figure) => Math.max(most, figure ?? 0), 0);
-
-// Lets a long event name break after its underscores.
-const breakable = (text) => text.split(/(?<=_)/).map((piece) => [piece, element("wbr")]);
 
 // A list of [term, value]; those without a value are left out. Null if none is left.
 function facts(pairs) {
   const stated = pairs.filter(([, value]) => value != null && value !== ABSENT && value !== "");
-  const entries = stated.map(([term, value]) => [
-    element("dt", {}, term),
-    element("dd", {}, value),
-  ]);
-  return stated.length ? element("dl", { class: "facts" }, entries) : null;
+  const entries = stated.map(([term, value]) => [html.dt(term), html.dd(value)]);
+  return stated.length ? html.dl({ class: "facts" }, entries) : null;
 }
 
 function applyFilter() {

@@ -1,0 +1,33 @@
+/* The fields of an inspected model, for every format. See docs/inspect.md. */
+#ifndef NPUPROF_OUTPUT_INSPECT_FIELDS_H
+#define NPUPROF_OUTPUT_INSPECT_FIELDS_H
+
+#include "model/inventory.h"
+#include "profile/schema.h"
+
+enum inspect_depth {
+    INSPECT_LAYERS,
+    INSPECT_OPERATIONS,
+    INSPECT_COMMANDS,
+};
+
+struct inspection {
+    const struct inventory *inventory;
+    enum inspect_depth depth;
+    GHashTable
+        *rows; /* from each struct layer and struct operation to its struct row in a report */
+};
+
+/* Of struct inspection: the whole JSON document. */
+extern const struct field inspection_fields[];
+
+/* Of struct step. */
+extern const struct field step_fields[];
+
+/* A list of the document, and one of a struct stream_entry for each depth. */
+extern const struct field memory_list, stream_lists[];
+
+/* "3x3/2", "3x3 d2 sparse"; null for an operation without a kernel. */
+json_t *kernel_phrase(const struct operation *operation);
+
+#endif

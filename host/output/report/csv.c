@@ -1,0 +1,85 @@
+#include "output/layout/sheet.h"
+#include "output/report/report.h"
+#include "output/report/view.h"
+#include "profile/columns.h"
+
+#define TOTAL_PREFIX "total_"
+
+/* Every run has the same columns, so those of events are gathered from all. */
+static struct columns *gather_columns(const GPtrArray *profiles)
+{
+    static const char *const of_run[] = {"run", "file", "simulated", "damaged", "inferences"};
+    struct columns *columns = columns_new(layer_fields, IN_CSV);
+    struct counters totals = {0};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(of_run); i++)
+        columns_insert(columns, of_run[i], "layer");
+    columns_insert(columns, "total_npu_cycles", "macs");
+    columns_insert(columns, "total_cpu_cycles", "macs");
+    for (guint i = 0; i < profiles->len; i++) {
+        const struct profile *profile = profiles->pdata[i];
+
+        if (!view_has_measured_layers(profile))
+            view_note_events(&totals, &profile->run->counters);
+        for (guint j = 0; j < profile->rows->len; j++)
+            columns_add_events(columns, &(struct item){.at = profile->rows->pdata[j]});
+    }
+    for (size_t i = 0; i < totals.count; i++) {
+        g_autofree char *key = g_strconcat(TOTAL_PREFIX, totals.items[i].name, NULL);
+
+        columns_insert(columns, key, NULL);
+    }
+    counters_clear(&totals);
+    return columns;
+}
+
+static void put_total(FILE *file, const struct columns *columns, const struct item *holder,
+                      json_t *of_run)
+{
+    const struct profile *profile = holder->whole;
+    const struct run *run = profile->run;
+    const struct row whole = {.name = run->title ? run->title : "total",
+                              .stream = -1,
+                              .estimate_cycles = UNKNOWN,
+                              .work = profile->work,
+                              .in_place.cycles = UNKNOWN,
+                              .isolated.cycles = UNKNOWN,
+                              .metrics = profile->metrics};
+    struct item item = item_of(&whole, 0, holder);
+    g_autoptr(json_t) given = json_pack("{ss sn so so}", "kind", "total", "layer",
+                                        "total_npu_cycles", json_figure(profile->npu_cycles),
+                                        "total_cpu_cycles", json_figure(profile->cpu_cycles));
+
+    json_object_update(given, of_run);
+    for (size_t i = 0; i < run->counters.count; i++) {
+        g_autofree char *key = g_strconcat(TOTAL_PREFIX, run->counters.items[i].name, NULL);
+
+        json_object_set_new_nocheck(given, key,
+                                    json_figure(run_mean(run, run->counters.items[i].value)));
+    }
+    sheet_line(file, columns, &item, given);
+}
+
+void report_csv(FILE *file, const GPtrArray *profiles)
+{
+    g_autoptr(Columns) columns = gather_columns(profiles);
+
+    sheet_headings(file, columns);
+    for (guint i = 0; i < profiles->len; i++) {
+        const struct profile *profile = profiles->pdata[i];
+        const struct run *run = profile->run;
+        struct item holder = item_of(profile, i, NULL);
+        g_autoptr(json_t) of_run =
+            json_pack("{si so so sb so}", "run", i + 1, "file", json_text(run->file), "simulated",
+                      origin_json(run->origin), "damaged", view_is_damaged(run), "inferences",
+                      json_figure(run->inferences));
+
+        if (!view_has_measured_layers(profile))
+            put_total(file, columns, &holder, of_run);
+        for (guint j = 0; j < profile->rows->len; j++) {
+            struct item layer = item_of(profile->rows->pdata[j], j, &holder);
+
+            sheet_line(file, columns, &layer, of_run);
+        }
+    }
+}

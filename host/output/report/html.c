@@ -1,0 +1,92 @@
+#include "output/layout/page.h"
+#include "output/report/report.h"
+#include "output/report/sections.h"
+#include "profile/timeline.h"
+
+#define MAX_RUNS_ON_PAGE 200
+
+static json_t *timeline_json(const struct profile *profile)
+{
+    static const char *const tracks[] = {"cpu", "jobs", "layers"};
+    g_autoptr(Timeline) timeline = timeline_new(profile);
+    json_t *slices = json_array();
+
+    for (guint i = 0; i < timeline->slices->len; i++) {
+        const struct slice *slice = &g_array_index(timeline->slices, struct slice, i);
+
+        json_array_append_new(
+            slices,
+            json_pack("{s:s, s:o, s:o, s:o, s:o, s:o, s:o}", "track", tracks[slice->track], "start",
+                      json_figure(slice->start), "end", json_figure(slice->end), "cycles",
+                      json_figure(slice->cycles), "layer", json_index(slice->row), "part",
+                      json_index(slice->part), "stream", json_index(slice->stream)));
+    }
+    return json_pack("{s:s, s:o, s:o, s:b, s:b, s:o}", "clock", clock_keys[timeline->clock], "hz",
+                     json_figure(timeline->hz), "cycles", json_figure(timeline->cycles), "isolated",
+                     timeline->isolated, "stretched", timeline->stretched, "slices", slices);
+}
+
+/* Every run's NPU cycles, and which runs are damaged, even if few runs are there in full. */
+static json_t *series_json(const GPtrArray *profiles)
+{
+    json_t *cycles = json_array(), *damaged = json_array();
+
+    for (guint i = 0; i < profiles->len; i++) {
+        const struct profile *profile = profiles->pdata[i];
+
+        json_array_append_new(cycles, json_figure(round(profile->npu_cycles)));
+        if (view_is_damaged(profile->run))
+            json_array_append_new(damaged, json_integer(i));
+    }
+    return json_pack("{s:o, s:o}", "npu_cycles", cycles, "damaged", damaged);
+}
+
+/* The sections that the page draws just as the terminal has them. */
+static void add_sections(json_t *run, const struct profile *profile)
+{
+    static const struct {
+        const char *key;
+        void (*write)(const struct output *output, const struct profile *profile);
+    } sections[] = {
+        {"layers", section_layers},   {"parts", section_parts},       {"streams", section_streams},
+        {"regions", section_regions}, {"counters", section_counters}, {"summary", section_summary},
+        {"sources", section_sources},
+    };
+    json_t *all = json_object();
+
+    for (size_t i = 0; i < G_N_ELEMENTS(sections); i++) {
+        struct output output = {.format = FORMAT_HTML, .blocks = json_array()};
+
+        sections[i].write(&output, profile);
+        json_object_set_new(all, sections[i].key, output.blocks);
+    }
+    json_object_set_new(run, "sections", all);
+    json_object_set_new(run, "origin", json_text(view_origin(profile->run)));
+    json_object_set_new(run, "partial", json_boolean(view_is_partial(profile->run)));
+}
+
+void report_html(FILE *file, const GPtrArray *profiles)
+{
+    static const char *const sources[] = {
+        "base.css",  "chart.css", "layers.css", "report.css", "report.html", "base.js",
+        "blocks.js", "view.js",   "chart.js",   "summary.js", "timeline.js", "layers.js",
+        "detail.js", "plots.js",  "totals.js",  "report.js",  NULL,
+    };
+    g_autoptr(GArray) chosen = view_chosen_runs(profiles, MAX_RUNS_ON_PAGE);
+    g_autofree char *title =
+        g_strconcat("npuprof: ", ((const struct profile *)profiles->pdata[0])->run->file, NULL);
+    json_t *runs = json_array();
+
+    for (guint i = 0; i < chosen->len; i++) {
+        guint index = g_array_index(chosen, guint, i);
+        json_t *run = report_json_run(profiles->pdata[index]);
+
+        json_object_set_new(run, "index", json_integer(index));
+        json_object_set_new(run, "timeline", timeline_json(profiles->pdata[index]));
+        add_sections(run, profiles->pdata[index]);
+        json_array_append_new(runs, run);
+    }
+    page_write(file, title, sources,
+               json_pack("{s:s, s:o, s:o}", "version", NPUPROF_HOST_VERSION, "series",
+                         series_json(profiles), "runs", runs));
+}

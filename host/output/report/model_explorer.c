@@ -1,0 +1,70 @@
+/* Model Explorer's custom node data: one figure for each node of the source model. */
+#include "output/report/report.h"
+#include "output/report/view.h"
+
+static const struct profile *only_measured(const GPtrArray *profiles, GError **error)
+{
+    const struct profile *found = NULL;
+    const char *file = ((const struct profile *)profiles->pdata[0])->run->file;
+
+    for (guint i = 0; i < profiles->len; i++) {
+        const struct profile *profile = profiles->pdata[i];
+
+        if (!view_has_measured_layers(profile))
+            continue;
+        if (found) {
+            set_error(error,
+                      "%s: a Model Explorer overlay shows one run, and more than one has layers",
+                      profile->run->file);
+            return NULL;
+        }
+        found = profile;
+    }
+    if (!found)
+        set_error(error,
+                  "%s: a Model Explorer overlay needs layers' cycles: record in sampled or "
+                  "isolated mode, and give --model",
+                  file);
+    return found;
+}
+
+static json_t *results_of(const struct profile *profile, bool in_place)
+{
+    json_t *results = json_object();
+
+    for (guint i = 0; i < profile->rows->len; i++) {
+        const struct row *row = profile->rows->pdata[i];
+        double cycles = round(in_place ? row->in_place.cycles : row->isolated.cycles);
+
+        if (!row->tensor || !known(cycles))
+            continue;
+        g_autofree char *key = g_utf8_make_valid(row->tensor, -1);
+        /* One node may be several rows. */
+        cycles += json_number_value(json_object_get(json_object_get(results, key), "value"));
+        json_object_set_new(results, key, json_pack("{s:o}", "value", json_figure(cycles)));
+    }
+    return results;
+}
+
+bool report_model_explorer(FILE *file, const GPtrArray *profiles, GError **error)
+{
+    const struct profile *profile = only_measured(profiles, error);
+
+    if (!profile)
+        return false;
+    bool in_place = known(profile->row_cycles);
+    g_autoptr(json_t) results = results_of(profile, in_place);
+    if (!json_object_size(results))
+        return fail(error,
+                    "%s: Model Explorer finds nodes by the source model's tensor names: give "
+                    "--debug-db and --source-model",
+                    profile->run->file);
+    g_autofree char *name =
+        g_strdup_printf("%s cycles %s (%s%s)", view_clock(in_place ? profile->clock : CLOCK_NPU),
+                        in_place ? "in place" : "isolated", view_origin(profile->run),
+                        view_is_damaged(profile->run) ? ", DAMAGED" : "");
+    json_write(file, json_pack("{s:s, s:O, s:[{s:i, s:s}, {s:i, s:s}]}", "name", name, "results",
+                               results, "gradient", "stop", 0, "bgColor", "#fff7ec", "stop", 1,
+                               "bgColor", "#d7301f"));
+    return true;
+}

@@ -1,0 +1,22 @@
+/* A report in each format. Every `profiles` is an array of struct profile *, not empty. */
+#ifndef NPUPROF_OUTPUT_REPORT_REPORT_H
+#define NPUPROF_OUTPUT_REPORT_REPORT_H
+
+#include "base/json.h"
+#include "output/output.h"
+#include "profile/profile.h"
+
+/* One object of a report's "runs". */
+json_t *report_json_run(const struct profile *profile);
+
+void report_json(FILE *file, const GPtrArray *profiles);
+
+/* The terminal table, or Markdown. */
+void report_text(const struct output *output, const GPtrArray *profiles);
+
+void report_csv(FILE *file, const GPtrArray *profiles);
+void report_html(FILE *file, const GPtrArray *profiles);
+void report_perfetto(FILE *file, const GPtrArray *profiles);
+bool report_model_explorer(FILE *file, const GPtrArray *profiles, GError **error);
+
+#endif

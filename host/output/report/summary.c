@@ -1,0 +1,111 @@
+#include "output/report/sections.h"
+#include "profile/quantity.h"
+
+/* Writes the clauses gathered so far, if any, and empties the list. */
+static void put_item(const struct output *output, const char *tag, GString *clauses)
+{
+    if (clauses->len)
+        prose_item(output, STYLE_PLAIN, tag, "%s", clauses->str);
+    g_string_truncate(clauses, 0);
+}
+
+static void add_count(GString *clauses, double figure, const char *what)
+{
+    if (known(figure))
+        add_clause(clauses, ", ", "%s %s", grouped(figure).text, what);
+}
+
+static void add_percent(GString *clauses, double fraction, const char *what)
+{
+    if (known(fraction))
+        add_clause(clauses, ", ", "%.1f%% %s", 100 * fraction, what);
+}
+
+static void add_milliseconds(GString *clauses, double milliseconds, const char *remark)
+{
+    if (known(milliseconds))
+        add_clause(clauses, ", ", "%.*f ms%s", milliseconds < 0.1 ? 4 : 3, milliseconds, remark);
+}
+
+static void put_times(const struct output *output, const struct profile *profile, GString *clauses)
+{
+    const struct run *run = profile->run;
+
+    add_count(clauses, profile->npu_cycles, "cycles");
+    add_milliseconds(clauses, profile->metrics.milliseconds, "");
+    put_item(output, "NPU", clauses);
+
+    add_count(clauses, run_mean(run, run->overhead_cycles),
+              "more NPU cycles between the driver's hooks");
+    put_item(output, "Stopped", clauses);
+
+    add_count(clauses, profile->estimate_cycles, "cycles, estimated by Vela");
+    if (known(profile->metrics.versus_estimate))
+        add_clause(clauses, "; ", "the run took %.2f times that", profile->metrics.versus_estimate);
+    put_item(output, "Estimate", clauses);
+
+    add_count(clauses, profile->cpu_cycles, "cycles in all");
+    if (known(profile->inference_milliseconds))
+        add_milliseconds(clauses, profile->inference_milliseconds, "");
+    else if (cpu_time_is_meaningful(run))
+        add_milliseconds(clauses, run_mean(run, run->milliseconds), " as logged");
+    if (!profile->parts->len && cpu_time_is_meaningful(run)) {
+        add_count(clauses, run_mean(run, run->cpu_operator_cycles), "cycles in operators");
+        add_count(clauses, run_mean(run, run->cpu_wait_cycles), "cycles during NPU jobs");
+    }
+    put_item(output, "CPU", clauses);
+}
+
+static void put_port(const struct output *output, const char *tag, const struct port_use *port,
+                     GString *clauses)
+{
+    add_count(clauses, port->read_bytes, "B read");
+    add_count(clauses, port->write_bytes, "B written");
+    if (known(port->bytes_per_cycle))
+        add_clause(clauses, ", ", "%.2f B/cycle", port->bytes_per_cycle);
+    if (known(port->megabytes_per_second))
+        add_clause(clauses, ", ", "%.1f MB/s", port->megabytes_per_second);
+    add_percent(clauses, port->busy, "of its stated speed");
+    put_item(output, tag, clauses);
+}
+
+void section_summary(const struct output *output, const struct profile *profile)
+{
+    const struct run *run = profile->run;
+    const struct metrics *metrics = &profile->metrics;
+    g_autoptr(GString) clauses = g_string_new(NULL);
+
+    if (view_is_partial(run))
+        prose_heading(output, "Only part of an inference (%s)", view_origin(run));
+    else if (run->inferences > 1)
+        prose_heading(output, "One inference (%s, mean of %s)", view_origin(run),
+                      grouped(run->inferences).text);
+    else if (known(run->inferences) || run->basis == BASIS_MEAN)
+        prose_heading(output, "One inference (%s)", view_origin(run));
+    else
+        prose_heading(output, "The whole run (%s; its number of inferences is not known)",
+                      view_origin(run));
+    put_times(output, profile, clauses);
+
+    add_count(clauses, profile->work.macs, "needed");
+    add_percent(clauses, metrics->mac_utilisation, "of the NPU's peak");
+    add_percent(clauses, metrics->mac_active, "of cycles active");
+    put_item(output, "MACs", clauses);
+    put_port(output, "SRAM", &metrics->ports[PORT_SRAM], clauses);
+    put_port(output, "External", &metrics->ports[PORT_EXTERNAL], clauses);
+
+    add_count(clauses, run_mean(run, run->inputs.bytes), "B in");
+    add_count(clauses, run_mean(run, run->outputs.bytes), "B out");
+    put_item(output, "Copies", clauses);
+
+    add_count(clauses, run_mean(run, run->profiler_cpu_cycles),
+              known(run->samples_kept) ? "CPU cycles in its hooks; sampling comes on top"
+                                       : "CPU cycles in its hooks");
+    put_item(output, "Profiler", clauses);
+
+    add_count(clauses, run->samples_kept, "kept");
+    add_count(clauses, run->samples_rejected, "rejected");
+    if (clauses->len)
+        add_clause(clauses, " ", "in the whole run");
+    put_item(output, "Samples", clauses);
+}

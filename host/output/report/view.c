@@ -1,0 +1,111 @@
+#include "output/report/view.h"
+
+#include "profile/quantity.h"
+
+#define MAX_KINDS_OF_RUN 16
+
+const char *view_origin(const struct run *run)
+{
+    static const char *const words[] = {
+        [ORIGIN_UNKNOWN] = "recorded",
+        [ORIGIN_HARDWARE] = "measured",
+        [ORIGIN_SIMULATOR] = "simulated",
+    };
+
+    return words[run->origin];
+}
+
+bool view_is_partial(const struct run *run)
+{
+    return findings_find(run->findings, FINDING_PARTIAL_REPORT) != NULL;
+}
+
+const char *view_clock(enum clock clock)
+{
+    return clock == CLOCK_CPU ? "CPU" : "NPU";
+}
+
+char *view_run_name(const struct run *run)
+{
+    return run->title ? g_strdup_printf("%s: %s", run->file, run->title) : g_strdup(run->file);
+}
+
+bool view_is_damaged(const struct run *run)
+{
+    return first_damage(run) != NULL;
+}
+
+bool view_has_measured_layers(const struct profile *profile)
+{
+    for (guint i = 0; i < profile->rows->len; i++) {
+        const struct row *row = profile->rows->pdata[i];
+
+        if (known(row->in_place.cycles) || known(row->isolated.cycles))
+            return true;
+    }
+    return false;
+}
+
+static int longest_first(const void *first, const void *second, void *rows)
+{
+    const struct row *a = ((GPtrArray *)rows)->pdata[*(const guint *)first];
+    const struct row *b = ((GPtrArray *)rows)->pdata[*(const guint *)second];
+    int order = (a->kind == ROW_REMAINDER) - (b->kind == ROW_REMAINDER);
+
+    if (!order)
+        order = descending(a->in_place.cycles, b->in_place.cycles);
+    if (!order)
+        order = descending(a->isolated.cycles, b->isolated.cycles);
+    return order ? order : descending(a->estimate_cycles, b->estimate_cycles);
+}
+
+GArray *view_layer_order(const struct profile *profile)
+{
+    GArray *order = g_array_new(FALSE, FALSE, sizeof(guint));
+
+    for (guint i = 0; i < profile->rows->len; i++)
+        g_array_append_val(order, i);
+    g_array_sort_with_data(order, longest_first, profile->rows);
+    return order;
+}
+
+static bool same_kind(const struct profile *a, const struct profile *b)
+{
+    return a->run->file == b->run->file && a->run->mode == b->run->mode &&
+           g_strcmp0(a->run->title, b->run->title) == 0 &&
+           g_strcmp0(a->model_hash, b->model_hash) == 0;
+}
+
+static int ascending_index(const void *a, const void *b)
+{
+    return (*(const guint *)a > *(const guint *)b) - (*(const guint *)a < *(const guint *)b);
+}
+
+GArray *view_chosen_runs(const GPtrArray *profiles, guint all_up_to)
+{
+    GArray *chosen = g_array_new(FALSE, FALSE, sizeof(guint));
+
+    for (guint i = 0; i < profiles->len; i++) {
+        const struct profile *profile = profiles->pdata[i];
+        guint *rival = NULL;
+
+        for (guint j = 0; profiles->len > all_up_to && j < chosen->len && !rival; j++)
+            if (same_kind(profile, profiles->pdata[g_array_index(chosen, guint, j)]))
+                rival = &g_array_index(chosen, guint, j);
+        if (!rival && (profiles->len <= all_up_to || chosen->len < MAX_KINDS_OF_RUN))
+            g_array_append_val(chosen, i);
+        else if (rival &&
+                 descending(profile->npu_cycles,
+                            ((const struct profile *)profiles->pdata[*rival])->npu_cycles) < 0)
+            *rival = i;
+    }
+    g_array_sort(chosen, ascending_index);
+    return chosen;
+}
+
+void view_note_events(struct counters *names, const struct counters *counters)
+{
+    for (size_t i = 0; i < counters->count; i++)
+        if (known(counters->items[i].value))
+            counters_set(names, counters->items[i].name, 0);
+}

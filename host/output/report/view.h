@@ -1,0 +1,35 @@
+/* What a report's formats agree on: what figures are called, and which runs and layers come first.
+ */
+#ifndef NPUPROF_OUTPUT_REPORT_VIEW_H
+#define NPUPROF_OUTPUT_REPORT_VIEW_H
+
+#include "profile/profile.h"
+
+/* "simulated", "measured" or, if the input does not say which, "recorded". */
+const char *view_origin(const struct run *run);
+
+/* Whether the run's own totals cover only a part of an inference. */
+bool view_is_partial(const struct run *run);
+
+/* "NPU" or "CPU". */
+const char *view_clock(enum clock clock);
+
+/* The file, and the title if there is one. The caller frees it. */
+char *view_run_name(const struct run *run);
+
+bool view_is_damaged(const struct run *run);
+
+/* Whether any layer has in-place or isolated cycles. */
+bool view_has_measured_layers(const struct profile *profile);
+
+/* Indices of the layers, as guint: longest first, and the remainder last. */
+GArray *view_layer_order(const struct profile *profile);
+
+/* Indices, as guint in order, of the runs to show in full. All if there are at most `all_up_to`;
+ * otherwise, of each kind of run (file, title, model and mode), the slowest. */
+GArray *view_chosen_runs(const GPtrArray *profiles, guint all_up_to);
+
+/* Gives `names` a counter for each of `counters` that has a value. */
+void view_note_events(struct counters *names, const struct counters *counters);
+
+#endif

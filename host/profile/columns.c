@@ -1,0 +1,168 @@
+/* Columns come in the order of their fields. docs/json.md says what each means. */
+#include "profile/columns.h"
+
+#define EVERYWHERE (IN_TABLE | IN_CSV | IN_PAGE)
+#define FOR_PEOPLE (IN_TABLE | IN_PAGE | NOT_IN_JSON)
+
+const char *const clock_keys[] = {"npu", "cpu", NULL};
+const char *const layer_kind_keys[] = {"layer",    "operation", "copy", "stream",
+                                       "reported", "remainder", NULL};
+
+bool layer_is_unseen(const struct row *layer)
+{
+    return layer->in_place.cycles > 0 && !layer->in_place.seen && layer->offsets->len;
+}
+
+static json_t *marked(double cycles, const char *mark)
+{
+    return json_sprintf("%s%s", mark, grouped(cycles).text);
+}
+
+#define OWNER struct port_use
+static const struct field port_fields[] = {
+    {FIGURE(read_bytes)},
+    {FIGURE(write_bytes)},
+    {FIGURE(bytes_per_cycle), COLUMN("* B/cycle", IN_CSV), .heading = "*_bytes_per_cycle",
+     .look = LOOK_ROUNDED},
+    {FIGURE(megabytes_per_second)},
+    {FIGURE(busy)},
+    {0},
+};
+#undef OWNER
+
+#define OWNER struct metrics
+const struct field metrics_fields[] = {
+    {FIGURE(milliseconds), COLUMN("Milliseconds", IN_CSV), .look = LOOK_ROUNDED},
+    {FIGURE(mac_active)},
+    {FIGURE(versus_estimate), COLUMN("Over Vela", IN_PAGE), .look = LOOK_ROUNDED},
+    {FIGURE(mac_utilisation), COLUMN("MAC use", IN_FOLD | IN_CSV | IN_PAGE), .look = LOOK_PERCENT},
+    {FIGURE(macs_per_cycle)},
+    {FIGURE(macs_per_byte)},
+    {AT("sram", FIELD_OBJECT, ports[PORT_SRAM]), .members = port_fields, .title = "SRAM"},
+    {AT("external", FIELD_OBJECT, ports[PORT_EXTERNAL]), .members = port_fields,
+     .title = "External"},
+    {SAME(FIELD_NAME, bound), COLUMN("Bound by", IN_FOLD | IN_CSV | IN_PAGE)},
+    {SAME(FIELD_TEXT, evidence)},
+    {0},
+};
+#undef OWNER
+
+#define OWNER struct work
+GETTER(get_shape, json_shape(self->shape[0], self->shape[1], self->shape[2]))
+GETTER(get_lost_macs, json_figure(self->padded_macs - self->macs))
+
+const struct field work_fields[] = {
+    {DERIVED("shape", FIELD_NUMBERS, get_shape), .title = "Output", .look = LOOK_SHAPE},
+    {FIGURE(macs), COLUMN("MACs", IN_CSV)},
+    {FIGURE(padded_macs)},
+    {DERIVED("lost_macs", FIELD_FIGURE, get_lost_macs), .title = "Lost to padding"},
+    {FIGURE(weight_bytes), COLUMN("Weight bytes", IN_CSV)},
+    {FIGURE(input_bytes)},
+    {FIGURE(output_bytes)},
+    {AT("height", FIELD_SIZE, shape[0])},
+    {AT("width", FIELD_SIZE, shape[1])},
+    {AT("channels", FIELD_SIZE, shape[2])},
+    {0},
+};
+#undef OWNER
+
+#define OWNER struct span
+static const struct field span_fields[] = {
+    {FIGURE(start), .required = true},
+    {FIGURE(cycles), .required = true},
+    {0},
+};
+#undef OWNER
+
+#define OWNER struct in_place
+GETTER(show_in_place, marked(self->cycles, layer_is_unseen(item->whole) ? "~" : ""))
+GETTER(show_interval,
+       json_sprintf("%s–%s", grouped(self->interval_low).text, grouped(self->interval_high).text))
+
+static bool has_in_place(const void *in_place)
+{
+    return known(((const OWNER *)in_place)->cycles);
+}
+
+static const struct field in_place_fields[] = {
+    {.key = "clock",
+     .type = FIELD_CLOCK,
+     .choices = clock_keys,
+     .places = IN_CSV,
+     .heading = "*_clock"},
+    {FIGURE(cycles), COLUMN("Cycles", EVERYWHERE), .heading = "*_cycles", .show = show_in_place},
+    {FIGURE(low), COLUMN("Low", EVERYWHERE), .look = LOOK_DIM},
+    {FIGURE(high), COLUMN("High", EVERYWHERE), .look = LOOK_DIM},
+    {FIGURE(interval_low), COLUMN("95% interval", IN_FOLD | IN_CSV), .show = show_interval},
+    {FIGURE(interval_high), .places = IN_CSV},
+    {FIGURE(share), .places = IN_CSV},
+    {SAME(FIELD_FLAG, seen), .places = IN_CSV},
+    {SAME(FIELD_COUNTERS, counters), COLUMN("", IN_FOLD | IN_CSV | IN_PAGE), .heading = "*_"},
+    {0},
+};
+#undef OWNER
+
+#define OWNER struct isolated
+GETTER(show_isolated, marked(self->cycles, self->near_fixed_cost ? "*" : ""))
+
+static bool has_isolated(const void *isolated)
+{
+    return known(((const OWNER *)isolated)->cycles);
+}
+
+static const struct field isolated_fields[] = {
+    {FIGURE(cycles), COLUMN("Isolated", EVERYWHERE), .heading = "*_cycles", .show = show_isolated},
+    {FIGURE(share)},
+    {FIGURE(segments), .title = "Segments"},
+    {SAME(FIELD_FLAG, near_fixed_cost), .places = IN_CSV},
+    {SAME(FIELD_COUNTERS, counters), COLUMN("Isolated ", IN_FOLD | IN_CSV | IN_PAGE),
+     .heading = "*_"},
+    {0},
+};
+#undef OWNER
+
+/* In place if the run has such figures, or else isolated; never some of each. */
+static double share_of(const struct row *layer, const struct profile *profile)
+{
+    return known(profile->row_cycles) ? layer->in_place.share : layer->isolated.share;
+}
+
+static double bar_of(const struct row *layer, const struct profile *profile)
+{
+    return known(known_or(profile->row_cycles, profile->isolated_cycles)) ? share_of(layer, profile)
+                                                                          : layer->estimate_cycles;
+}
+
+#define OWNER struct row
+GETTER(get_index, json_integer(item->index))
+GETTER(get_share, json_figure(share_of(self, item->holder->whole)))
+GETTER(get_bar, json_figure(bar_of(self, item->holder->whole)))
+GETTER(show_number, self->kind == ROW_REMAINDER ? json_null() : json_index(self->number))
+
+const struct field layer_fields[] = {
+    {SAME(FIELD_INDEX, number), COLUMN("#", IN_TABLE | IN_PAGE), .look = LOOK_DIM,
+     .show = show_number},
+    {SAME(FIELD_TEXT, name), .required = true, .places = IN_CSV},
+    {SAME(FIELD_TEXT, short_name), COLUMN("Layer", IN_TABLE | IN_PAGE), .look = LOOK_NAME},
+    {SAME(FIELD_CHOICE, kind), .choices = layer_kind_keys, .places = IN_CSV},
+    {DERIVED("layer", FIELD_WHOLE, get_index), .places = IN_CSV | NOT_IN_JSON},
+    {SAME(FIELD_TEXT, type), COLUMN("Type", IN_CSV)},
+    {SAME(FIELD_TEXT, tensor)},
+    {SAME(FIELD_TEXT, module_path), .title = "Module"},
+    {SAME(FIELD_TEXT, source_line), .title = "Source"},
+    {SAME(FIELD_INDEX, stream), COLUMN("Stream", IN_FOLD | IN_CSV | IN_PAGE)},
+    {SAME(FIELD_NUMBERS, offsets), COLUMN("Kernel offsets", IN_CSV)},
+    {SAME(FIELD_NUMBERS, source_ops), COLUMN("Source operators", IN_CSV)},
+    {SAME(FIELD_OBJECT, in_place), .members = in_place_fields, .present = has_in_place,
+     .title = "In place"},
+    {SAME(FIELD_OBJECT, isolated), .members = isolated_fields, .present = has_isolated,
+     .title = "Isolated (experimental)"},
+    {DERIVED("share", FIELD_FIGURE, get_share), COLUMN("Share", FOR_PEOPLE), .look = LOOK_PERCENT},
+    {DERIVED("bar", FIELD_FIGURE, get_bar), COLUMN("", FOR_PEOPLE), .look = LOOK_BAR},
+    {FIGURE(estimate_cycles), COLUMN("Vela", EVERYWHERE)},
+    {SAME(FIELD_ARRAY, spans), .members = span_fields},
+    {SAME(FIELD_OBJECT, work), .members = work_fields, .title = "Work"},
+    {SAME(FIELD_OBJECT, metrics), .members = metrics_fields, .title = "Derived"},
+    {0},
+};
+#undef OWNER
