@@ -73,7 +73,7 @@ static void sum_rows(struct profile *profile, const struct model *model)
         accumulate(&profile->work.input_bytes, work->input_bytes);
         accumulate(&profile->work.output_bytes, work->output_bytes);
     }
-    profile->estimate_cycles = inventory->load.estimate_cycles;
+    profile->estimate_cycles = inventory->demand.estimate_cycles;
 }
 
 void work_add(struct profile *profile, const struct model *model, const GArray *placements)

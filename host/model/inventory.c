@@ -4,7 +4,7 @@
 
 #include "base/figure.h"
 
-static const struct load no_load = {.lost_share = UNKNOWN, .estimate_cycles = UNKNOWN};
+static const struct demand no_demand = {.lost_share = UNKNOWN, .estimate_cycles = UNKNOWN};
 
 const char *operation_kind_key(enum operation_kind kind)
 {
@@ -33,24 +33,24 @@ static unsigned region_bit(const struct access *access)
     return access->region == REGION_NONE ? 0 : 1u << access->region;
 }
 
-static void add_load(struct load *sum, const struct load *load)
+static void add_demand(struct demand *sum, const struct demand *demand)
 {
-    sum->kernels += load->kernels;
-    sum->dmas += load->dmas;
-    sum->macs += load->macs;
-    sum->lost_macs += load->lost_macs;
+    sum->kernels += demand->kernels;
+    sum->dmas += demand->dmas;
+    sum->macs += demand->macs;
+    sum->lost_macs += demand->lost_macs;
     sum->lost_share = ratio(sum->lost_macs, sum->macs + sum->lost_macs);
-    sum->weight_bytes += load->weight_bytes;
-    sum->dma_bytes += load->dma_bytes;
-    accumulate(&sum->estimate_cycles, load->estimate_cycles);
-    sum->regions_read |= load->regions_read;
-    sum->regions_written |= load->regions_written;
-    sum->chained |= load->chained;
+    sum->weight_bytes += demand->weight_bytes;
+    sum->dma_bytes += demand->dma_bytes;
+    accumulate(&sum->estimate_cycles, demand->estimate_cycles);
+    sum->regions_read |= demand->regions_read;
+    sum->regions_written |= demand->regions_written;
+    sum->chained |= demand->chained;
 }
 
-static struct load load_of(const struct operation *operation, bool fed_by_chain)
+static struct demand demand_of(const struct operation *operation, bool fed_by_chain)
 {
-    return (struct load){
+    return (struct demand){
         .kernels = operation->kind != OPERATION_DMA,
         .dmas = operation->kind == OPERATION_DMA,
         .macs = operation->macs,
@@ -90,24 +90,24 @@ static void link_feeders(struct stream_entry *entry)
 static struct stream_entry stream_entry(const struct stream *stream)
 {
     guint count = stream->operations->len;
-    struct stream_entry entry = {stream, no_load, g_new0(struct load, stream->layers->len + 1),
+    struct stream_entry entry = {stream, no_demand, g_new0(struct demand, stream->layers->len + 1),
                                  g_new(struct operation_entry, count + 1), NULL};
     GArray *order = g_array_sized_new(FALSE, FALSE, sizeof(guint), count);
     bool in_chain = false;
 
     for (guint i = 0; i < stream->layers->len; i++)
-        entry.layers[i] = no_load;
+        entry.layers[i] = no_demand;
     for (guint i = 0; i < count; i++) {
         const struct operation *operation = stream_operation(stream, i);
         const struct layer *layer =
             operation->layer >= 0 ? stream->layers->pdata[operation->layer] : NULL;
 
         entry.operations[i] =
-            (struct operation_entry){operation, layer, load_of(operation, in_chain), -1, -1};
+            (struct operation_entry){operation, layer, demand_of(operation, in_chain), -1, -1};
         in_chain = operation->kind == OPERATION_DMA ? in_chain : operation->feeds_next;
-        add_load(&entry.load, &entry.operations[i].load);
+        add_demand(&entry.demand, &entry.operations[i].demand);
         if (layer)
-            add_load(&entry.layers[operation->layer], &entry.operations[i].load);
+            add_demand(&entry.layers[operation->layer], &entry.operations[i].demand);
         g_array_append_val(order, i);
     }
     link_feeders(&entry);
@@ -137,17 +137,17 @@ struct inventory *inventory_new(const struct model *model)
 
     inventory->model = model;
     inventory->streams = g_new(struct stream_entry, model->streams->len + 1);
-    inventory->load = no_load;
+    inventory->demand = no_demand;
     for (guint s = 0; s < model->streams->len; s++) {
-        const struct load *load = &inventory->streams[s].load;
+        const struct demand *demand = &inventory->streams[s].demand;
 
         inventory->streams[s] = stream_entry(model->streams->pdata[s]);
-        add_load(&inventory->load, load);
+        add_demand(&inventory->demand, demand);
         add_memory(inventory, model->streams->pdata[s]);
-        all_estimated &= known(load->estimate_cycles) || !load->kernels;
+        all_estimated &= known(demand->estimate_cycles) || !demand->kernels;
     }
-    inventory->load.estimate_cycles = known_or(
-        model->vela.estimate_cycles, all_estimated ? inventory->load.estimate_cycles : UNKNOWN);
+    inventory->demand.estimate_cycles = known_or(
+        model->vela.estimate_cycles, all_estimated ? inventory->demand.estimate_cycles : UNKNOWN);
     for (guint i = 0; i < model->steps->len; i++) {
         const struct step *step = model->steps->pdata[i], *first = model->steps->pdata[0];
 

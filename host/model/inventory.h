@@ -4,7 +4,7 @@
 
 #include "model/model.h"
 
-struct load {
+struct demand {
     guint kernels, dmas;
     double macs;
     double lost_macs;    /* spent on channels that are only padding */
@@ -19,15 +19,15 @@ struct load {
 struct operation_entry {
     const struct operation *operation;
     const struct layer *layer; /* or NULL */
-    struct load load;
+    struct demand demand;
     int first_feeder,
         next_feeder; /* a list, by index, of the DMAs that feed a kernel; -1 ends it */
 };
 
 struct stream_entry {
     const struct stream *stream;
-    struct load load;
-    struct load *layers;
+    struct demand demand;
+    struct demand *layers;
     struct operation_entry *operations;
     guint *by_layer; /* indices of the operations: layer after layer, and then those of none */
 };
@@ -35,7 +35,7 @@ struct stream_entry {
 typedef struct inventory {
     const struct model *model;
     struct stream_entry *streams;
-    struct load load;
+    struct demand demand;
     guint cpu_operators;
     bool several_subgraphs;            /* have operators, so the steps are not one sequence */
     double region_bytes[REGION_COUNT]; /* what the application must provide */

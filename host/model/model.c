@@ -55,16 +55,6 @@ struct model *model_new(const char *path)
     return model;
 }
 
-void vela_settings_clear(struct vela_settings *settings)
-{
-    g_free(settings->version);
-    g_free(settings->options);
-    g_free(settings->system_config);
-    g_free(settings->memory_mode);
-    g_free(settings->weights_area);
-    g_free(settings->feature_map_area);
-}
-
 struct stream *model_new_stream(struct model *model)
 {
     struct stream *stream = g_new0(struct stream, 1);
@@ -104,6 +94,5 @@ void model_free(struct model *model)
     g_ptr_array_unref(model->idle_operators);
     g_ptr_array_unref(model->files_used);
     g_ptr_array_unref(model->findings);
-    vela_settings_clear(&model->vela);
     g_free(model);
 }

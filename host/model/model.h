@@ -57,17 +57,18 @@ struct idle_operator {
     const char *fate; /* "removed", "cpu", "dma" or "removed-or-cpu" */
 };
 
-/* What Vela was told of the system, from its summary file. NULL or UNKNOWN where unknown. */
+/* What Vela was told of the system, from its summary file. Texts are interned. NULL or UNKNOWN
+ * where unknown. */
 struct vela_settings {
-    char *version;
-    char *options; /* its command line, where the container keeps it */
-    char *system_config;
-    char *memory_mode;
+    const char *version;
+    const char *options; /* its command line, where the container keeps it */
+    const char *system_config;
+    const char *memory_mode;
     double clock_hz;
     double sram_bytes_per_second;
     double external_bytes_per_second; /* of whichever of flash and DRAM it used */
-    char *weights_area;               /* "SRAM", "DRAM", "Off-chip Flash"... */
-    char *feature_map_area;
+    const char *weights_area;         /* "SRAM", "DRAM", "Off-chip Flash"... */
+    const char *feature_map_area;
     double estimate_cycles; /* the whole network's NPU work */
 };
 
@@ -102,7 +103,6 @@ bool model_add_subgraph(struct model *model, char *name, GError **error);
 /* Takes over `type` and `name`. */
 bool model_add_step(struct model *model, int stream, char *type, char *name, GError **error);
 
-void vela_settings_clear(struct vela_settings *settings);
 void model_free(struct model *model);
 
 typedef struct model Model;

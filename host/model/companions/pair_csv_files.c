@@ -185,16 +185,6 @@ static struct summary *choose_summary(struct evidence *evidence, const struct da
     return NULL;
 }
 
-static void adopt(struct vela_settings *own, struct vela_settings *summary)
-{
-    struct vela_settings old = *own;
-
-    *own = *summary;
-    own->version = g_steal_pointer(&old.version);
-    own->options = g_steal_pointer(&old.options);
-    *summary = old;
-}
-
 static void use_per_layer(struct companions *companions, struct database *database, double total)
 {
     g_autofree char *path = companions_sibling(database, "_per-layer.csv");
@@ -246,7 +236,7 @@ static double use_files(struct companions *companions, struct database *database
 
     if (chosen) {
         companions_use(companions, chosen->path);
-        adopt(&companions->model->vela, &chosen->settings);
+        companions->model->vela = chosen->settings;
     }
     if (database) {
         use_per_layer(companions, database, total);
@@ -254,10 +244,8 @@ static double use_files(struct companions *companions, struct database *database
         if (!trusted || (!database->has_estimates && evidence.count && !chosen))
             forget_estimates(database);
     }
-    for (guint i = 0; i < evidence.count; i++) {
-        vela_settings_clear(&evidence.summaries[i].settings);
+    for (guint i = 0; i < evidence.count; i++)
         g_clear_error(&evidence.summaries[i].mismatch);
-    }
     return known_or(total, database_total(database, false));
 }
 

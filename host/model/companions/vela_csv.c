@@ -22,11 +22,11 @@ static struct csv_table *open_table(const char *path, const char *header_name, G
                  : NULL;
 }
 
-static char *summary_text(const struct csv_table *table, const char *name)
+static const char *summary_text(const struct csv_table *table, const char *name)
 {
     const char *cell = csv_cell(table, csv_row(table, 0), csv_column(table, name));
 
-    return *cell ? g_strdup(cell) : NULL;
+    return *cell ? g_intern_string(cell) : NULL;
 }
 
 static double summary_number(const struct csv_table *table, const char *name)
@@ -128,6 +128,7 @@ bool vela_summary_read(const char *path, const struct model *model, struct vela_
 
     if (!table || !summary_is_readable(table, error))
         return false;
+    *settings = model->vela;
     settings->system_config = summary_text(table, "system_config");
     settings->memory_mode = summary_text(table, "memory_mode");
     settings->weights_area = summary_text(table, "weights_storage_area");
@@ -139,7 +140,7 @@ bool vela_summary_read(const char *path, const struct model *model, struct vela_
     settings->external_bytes_per_second =
         round(external_bandwidth(table, settings) * bandwidth_unit(model));
 
-    g_autofree char *accelerator = summary_text(table, "accelerator_configuration");
+    const char *accelerator = summary_text(table, "accelerator_configuration");
     if (!accelerator || !npu_parse(accelerator, &stated) || !npu_agrees(stated, own))
         return fail(error, "it is for %.40s, but the model is for the %s",
                     accelerator ? accelerator : "no NPU", npu_title(own).text);

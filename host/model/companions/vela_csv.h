@@ -5,7 +5,7 @@
 #include "model/database/database.h"
 #include "model/model.h"
 
-/* Fills all of `settings`, which starts zeroed, but its version and options. Fails, with
+/* Fills `settings`, with the model's version and options. Fails, with
  * them filled, if the summary is for another NPU, system or use of memory than the model's. */
 bool vela_summary_read(const char *path, const struct model *model, struct vela_settings *settings,
                        GError **error);

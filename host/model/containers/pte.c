@@ -132,7 +132,7 @@ static double number_in(struct span block)
 }
 
 /* The value of the last --NAME=VALUE or --NAME VALUE, or NULL. */
-static char *flag_value(const char *flags, const char *name)
+static const char *flag_value(const char *flags, const char *name)
 {
     const char *found = g_strrstr(flags, name);
 
@@ -140,7 +140,9 @@ static char *flag_value(const char *flags, const char *name)
         return NULL;
     found += strlen(name);
     found += strspn(found, "= ");
-    return g_strndup(found, strcspn(found, " "));
+    g_autofree char *value = g_strndup(found, strcspn(found, " "));
+
+    return g_intern_string(value);
 }
 
 static void read_compile_flags(struct vela_settings *vela, struct fb_table delegate)
@@ -149,9 +151,10 @@ static void read_compile_flags(struct vela_settings *vela, struct fb_table deleg
 
     for (uint32_t i = 0; i < MIN(specs.count, MAX_BLOCKS) && !vela->options; i++) {
         struct fb_table spec = fb_table_at(specs, i);
-        g_autofree char *key = fb_text(spec, SPEC_KEY);
+        g_autofree char *key = fb_text(spec, SPEC_KEY), *value = fb_text(spec, SPEC_VALUE);
 
-        if (g_strcmp0(key, "compile_flags") == 0 && (vela->options = fb_text(spec, SPEC_VALUE))) {
+        if (g_strcmp0(key, "compile_flags") == 0 && value) {
+            vela->options = g_intern_string(value);
             vela->system_config = flag_value(vela->options, "--system-config");
             vela->memory_mode = flag_value(vela->options, "--memory-mode");
         }

@@ -125,8 +125,9 @@ static bool read_provenance(struct model *model, struct fb_table root)
         if (g_strcmp0(name, "vela_version") == 0) {
             const uint8_t *text =
                 buffer_data(root, fb_number(entry, TFLITE_METADATA_BUFFER, 4), &size);
+            g_autofree char *version = size ? g_strndup((const char *)text, MIN(size, 64)) : NULL;
 
-            model->vela.version = size ? g_strndup((const char *)text, MIN(size, 64)) : NULL;
+            model->vela.version = g_intern_string(version);
         }
     }
     return description && g_str_has_prefix(description, "Vela ");

@@ -27,12 +27,12 @@ static json_t *regions_json(unsigned regions)
     return array;
 }
 
-#define OWNER struct load
+#define OWNER struct demand
 GETTER(get_padded_macs, json_figure(self->macs + self->lost_macs))
 GETTER(get_reads, regions_json(self->regions_read))
 GETTER(get_writes, regions_json(self->regions_written))
 
-static const struct field load_fields[] = {
+static const struct field demand_fields[] = {
     {FIGURE(macs), COLUMN("MACs", IN_FOLD | IN_CSV), .look = LOOK_AMOUNT},
     {FIGURE(lost_macs), COLUMN("Lost to padding", IN_FOLD | IN_CSV), .look = LOOK_AMOUNT},
     {FIGURE(weight_bytes), COLUMN("Weight bytes", IN_FOLD | IN_CSV), .look = LOOK_AMOUNT},
@@ -206,25 +206,25 @@ static const struct field operation_fields[] = {
     {SAME(FIELD_INLINE, operation), .is_pointer = true, .members = kernel_fields,
      .present = is_kernel},
     {SAME(FIELD_INLINE, operation), .is_pointer = true, .members = dma_fields, .present = is_dma},
-    {SAME(FIELD_INLINE, load), .members = load_fields},
+    {SAME(FIELD_INLINE, demand), .members = demand_fields},
     {0},
 };
 #undef OWNER
 
 struct layer_entry {
     struct layer layer;
-    struct load load;
+    struct demand demand;
     const struct layer *original;
 };
 
 static json_t *get_treatment(const struct item *item)
 {
     const struct layer_entry *entry = item->at;
-    g_autoptr(GString) text = g_string_new(entry->layer.cascaded     ? ", cascaded"
-                                           : entry->load.kernels > 1 ? ", split"
-                                                                     : "");
+    g_autoptr(GString) text = g_string_new(entry->layer.cascaded       ? ", cascaded"
+                                           : entry->demand.kernels > 1 ? ", split"
+                                                                       : "");
 
-    g_string_append(text, entry->load.chained ? ", chained" : "");
+    g_string_append(text, entry->demand.chained ? ", chained" : "");
     for (guint i = 0; i < entry->layer.fused_types->len; i++)
         g_string_append_printf(text, "%s %s", i ? "" : ", fused",
                                (const char *)entry->layer.fused_types->pdata[i]);
@@ -249,13 +249,13 @@ static const struct field model_layer_fields[] = {
     {OF_LAYER(FIELD_TEXT, source_line), COLUMN("Source", IN_FOLD | IN_CSV)},
     {DERIVED("shape", FIELD_NUMBERS, get_layer_shape), COLUMN("Output", IN_FOLD | IN_CSV),
      .look = LOOK_SHAPE},
-    {AT("kernels", FIELD_WHOLE, load.kernels), COLUMN("Kernels", IN_TEXT_AND_CSV)},
+    {AT("kernels", FIELD_WHOLE, demand.kernels), COLUMN("Kernels", IN_TEXT_AND_CSV)},
     {DERIVED("treatment", FIELD_TEXT, get_treatment), COLUMN("Treatment", IN_TABLE | NOT_IN_JSON)},
     {OF_LAYER(FIELD_NUMBERS, fused_ops)},
     {OF_LAYER(FIELD_TEXTS, fused_types), .places = IN_CSV},
     {OF_LAYER(FIELD_FLAG, cascaded), .places = IN_CSV},
-    {AT("chained", FIELD_FLAG, load.chained), .places = IN_CSV},
-    {SAME(FIELD_INLINE, load), .members = load_fields},
+    {AT("chained", FIELD_FLAG, demand.chained), .places = IN_CSV},
+    {SAME(FIELD_INLINE, demand), .members = demand_fields},
     {DERIVED("number", FIELD_INDEX, get_layer_number), .places = IN_CSV | NOT_IN_JSON},
     {0},
 };
@@ -357,7 +357,7 @@ static const struct field model_stream_fields[] = {
     {DERIVED("bytes", FIELD_WHOLE, get_stream_bytes)},
     {DERIVED("has_branches", FIELD_FLAG, get_has_branches)},
     {LIST("memory", each_stream_memory, memory_fields)},
-    {SAME(FIELD_INLINE, load), .members = load_fields},
+    {SAME(FIELD_INLINE, demand), .members = demand_fields},
     {.type = FIELD_INLINE, .members = stream_lists},
     {0},
 };
@@ -369,11 +369,11 @@ static struct work_of_step {
 } work_of_step(const struct item *item)
 {
     int stream = ((const struct step *)item->at)->stream;
-    const struct load *load =
-        stream < 0 ? NULL : &inspection_of(item)->inventory->streams[stream].load;
+    const struct demand *demand =
+        stream < 0 ? NULL : &inspection_of(item)->inventory->streams[stream].demand;
 
-    return load ? (struct work_of_step){load->kernels, load->macs, load->estimate_cycles}
-                : (struct work_of_step){UNKNOWN, UNKNOWN, UNKNOWN};
+    return demand ? (struct work_of_step){demand->kernels, demand->macs, demand->estimate_cycles}
+                  : (struct work_of_step){UNKNOWN, UNKNOWN, UNKNOWN};
 }
 
 #define OWNER struct step
@@ -442,7 +442,7 @@ static void each_stream(const struct item *item, struct visitor *visitor)
 static const struct field inventory_fields[] = {
     {SAME(FIELD_INLINE, model), .is_pointer = true, .members = model_fields},
     {LIST("memory", each_model_memory, memory_fields)},
-    {SAME(FIELD_INLINE, load), .members = load_fields},
+    {SAME(FIELD_INLINE, demand), .members = demand_fields},
     {LIST("streams", each_stream, model_stream_fields)},
     {0},
 };

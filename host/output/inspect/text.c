@@ -21,23 +21,23 @@ static void write_header(const struct output *output, const struct inventory *in
                               : g_strdup("");
     prose_paragraph(output, STYLE_PLAIN, "%u NPU stream%s%s; %s kernel%s, %s DMA%s, %s MACs.",
                     model->streams->len, plural(model->streams->len), on_cpu,
-                    grouped(inventory->load.kernels).text, plural(inventory->load.kernels),
-                    grouped(inventory->load.dmas).text, plural(inventory->load.dmas),
-                    grouped(inventory->load.macs).text);
-    if (inventory->load.lost_macs > 0)
+                    grouped(inventory->demand.kernels).text, plural(inventory->demand.kernels),
+                    grouped(inventory->demand.dmas).text, plural(inventory->demand.dmas),
+                    grouped(inventory->demand.macs).text);
+    if (inventory->demand.lost_macs > 0)
         prose_paragraph(
             output, STYLE_PLAIN,
             "Padding the channels wastes %s more MACs, which is %.1f%% of the MAC array's work.",
-            grouped(inventory->load.lost_macs).text, 100 * inventory->load.lost_share);
+            grouped(inventory->demand.lost_macs).text, 100 * inventory->demand.lost_share);
     for (size_t i = 0; i < G_N_ELEMENTS(settings); i++)
         if (settings[i])
             add_clause(compiled, ", ", "%s", settings[i]);
     if (compiled->len)
         prose_paragraph(output, STYLE_PLAIN, "Vela: %s.", compiled->str);
-    if (known(inventory->load.estimate_cycles))
+    if (known(inventory->demand.estimate_cycles))
         prose_paragraph(output, STYLE_PLAIN,
                         "Vela estimates %s NPU cycles. Nothing here is measured.",
-                        grouped(inventory->load.estimate_cycles).text);
+                        grouped(inventory->demand.estimate_cycles).text);
     if (inventory->several_subgraphs)
         prose_paragraph(output, STYLE_WARNING,
                         "Totals count each subgraph once, though one may run many times in an "
@@ -110,7 +110,7 @@ static void write_operations(const struct output *output, const struct item *str
         if (entry->operation->feeds_next)
             table_set(table, "title", "%s >", entry->operation->title);
         if (entry->operation->kind == OPERATION_DMA) {
-            table_set(table, "ifm", "%s B", grouped(entry->load.dma_bytes).text);
+            table_set(table, "ifm", "%s B", grouped(entry->demand.dma_bytes).text);
             table_style(table, NULL, STYLE_DIM);
         }
         last = entry->layer;
@@ -142,7 +142,7 @@ static void write_stream(const struct output *output, const struct item *item,
         prose_heading(output, "Stream %u: layers", index);
         write_layers(output, item);
         write_missing_sources(output, stream);
-        if (entry->load.chained && known(entry->load.estimate_cycles))
+        if (entry->demand.chained && known(entry->demand.estimate_cycles))
             prose_paragraph(output, STYLE_DIM,
                             "Chained layers run as one, so they share a number. Vela 5 puts their "
                             "estimate on the first.");
@@ -151,7 +151,7 @@ static void write_stream(const struct output *output, const struct item *item,
         prose_heading(output, "Stream %u: operations, in %s bytes", index,
                       grouped(stream->bytes).text);
         write_operations(output, item);
-        if (entry->load.chained)
+        if (entry->demand.chained)
             prose_paragraph(
                 output, STYLE_DIM,
                 "> marks a chained kernel: its output goes to the next kernel, not to memory.");
