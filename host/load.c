@@ -5,6 +5,7 @@
 
 #include "attribute/join.h"
 #include "base/files_read.h"
+#include "profile/share.h"
 #include "profile/stored.h"
 
 static bool read_file(const char *path, FILE *standard_input, const struct input_options *options,
@@ -36,9 +37,12 @@ GPtrArray *load_runs(const struct load_options *options, const struct model *mod
         run->inferences = known_or(run->inferences, options->inferences);
     }
     GPtrArray *profiles = join_runs(runs, model, error);
+    g_auto(Pool) pool = pool_make();
 
-    for (guint i = 0; i < length_of(profiles); i++)
+    for (guint i = 0; i < length_of(profiles); i++) {
         profile_explain(profiles->pdata[i], model, &options->assumptions);
+        pool_share(&pool, profiles->pdata[i]);
+    }
     return profiles;
 }
 

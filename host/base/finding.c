@@ -37,7 +37,7 @@ static void finding_clear(void *item)
     g_clear_pointer(&finding->weight_ranges, g_ptr_array_unref);
 }
 
-static void finding_release(void *item)
+void finding_release(void *item)
 {
     g_rc_box_release_full(item, finding_clear);
 }

@@ -40,7 +40,10 @@ struct finding {
     GPtrArray *weight_ranges; /* of char *, or NULL: constants to move, each "0xSTART:0xBYTES" */
 };
 
-/* An array of struct finding * that frees its items. */
+/* Findings are counted with g_rc_box, since runs share them. */
+void finding_release(void *item);
+
+/* An array of struct finding * that releases its items. */
 GPtrArray *findings_new(void);
 
 /* It has the kind's usual severity, which the caller may change. */

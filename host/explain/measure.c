@@ -22,7 +22,6 @@ static void measure(const struct study *study, const struct activity *activity,
 {
     double macs_active = ratio(activity->macs, activity->cycles);
 
-    metrics_clear(metrics);
     metrics_init(metrics);
     metrics->mac_active = macs_active > 1 ? 1 : macs_active;
     metrics->macs_per_cycle = ratio(work->macs, activity->cycles);

@@ -34,20 +34,22 @@ static void judge_in_isolation(const struct study *study, struct row_study *item
         item->bound = loads_judge(study, &activity, &row->work, &evidence);
     if (!evidence || (row->metrics.evidence && !item->bound))
         return;
-    g_free(row->metrics.evidence);
-    row->metrics.evidence = g_strconcat(evidence, " (Isolated counts.)", NULL);
+    g_autofree char *marked = g_strconcat(evidence, " (Isolated counts.)", NULL);
+    row->metrics.evidence = g_intern_string(marked);
 }
 
 static void judge_row(const struct study *study, struct row_study *item)
 {
     struct row *row = item->row;
+    g_autofree char *evidence = NULL;
 
     if (row->kind == ROW_REMAINDER || !known(known_or(row->in_place.cycles, row->isolated.cycles)))
         return;
     if (known(row->in_place.cycles) && item->activity.blurred)
-        row->metrics.evidence = g_strdup("It is too short to judge at this sampling rate.");
+        evidence = g_strdup("It is too short to judge at this sampling rate.");
     else if (known(row->in_place.cycles))
-        item->bound = loads_judge(study, &item->activity, &row->work, &row->metrics.evidence);
+        item->bound = loads_judge(study, &item->activity, &row->work, &evidence);
+    row->metrics.evidence = g_intern_string(evidence);
     if (!item->bound && known(row->isolated.cycles))
         judge_in_isolation(study, item);
     row->metrics.bound = g_intern_static_string(bounds[item->bound].key);
@@ -194,7 +196,7 @@ void study_judge(struct study *study)
     enum bound bound = study->npu_bound = judge_npu(study, evidence);
     bool off_npu = judge_cpu(study, &bound, evidence);
     metrics->bound = g_intern_static_string(bounds[bound].key);
-    metrics->evidence = g_strdup(evidence->str);
+    metrics->evidence = g_intern_string(evidence->str);
 
     if (!bound) {
         findings_add(study->findings, bounds[bound].finding, "%s %s",

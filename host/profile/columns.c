@@ -42,7 +42,7 @@ const struct field metrics_fields[] = {
     {AT("external", FIELD_OBJECT, ports[PORT_EXTERNAL]), .members = port_fields,
      .title = "External"},
     {SAME(FIELD_NAME, bound), COLUMN("Bound by", IN_FOLD | IN_CSV | IN_PAGE)},
-    {SAME(FIELD_TEXT, evidence)},
+    {SAME(FIELD_NAME, evidence)},
     {0},
 };
 #undef OWNER

@@ -1,6 +1,6 @@
 #include "profile/metrics.h"
 
-#include <glib.h>
+#include <stddef.h>
 
 #include "base/figure.h"
 
@@ -16,11 +16,6 @@ void metrics_init(struct metrics *metrics)
     };
     for (int port = 0; port < PORT_COUNT; port++)
         metrics->ports[port] = (struct port_use){UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN};
-}
-
-void metrics_clear(struct metrics *metrics)
-{
-    g_clear_pointer(&metrics->evidence, g_free);
 }
 
 void system_init(struct system *system)

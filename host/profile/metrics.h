@@ -35,13 +35,12 @@ struct metrics {
     double macs_per_cycle;  /* the roofline's two axes */
     double macs_per_byte;
     struct port_use ports[PORT_COUNT];
-    const char *bound; /* interned: "external-memory", "sram", "weight-decoding", "macs",
-                        * "output-unit", "cpu-operators", "copies" or "undecided" */
-    char *evidence;
+    const char *bound;    /* interned: "external-memory", "sram", "weight-decoding", "macs",
+                           * "output-unit", "cpu-operators", "copies" or "undecided" */
+    const char *evidence; /* interned */
 };
 
 void metrics_init(struct metrics *metrics);
-void metrics_clear(struct metrics *metrics);
 void system_init(struct system *system);
 
 #endif

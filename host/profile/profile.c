@@ -18,7 +18,6 @@ static void row_free(void *item)
     g_ptr_array_unref(row->operations);
     counters_clear(&row->in_place.counters);
     counters_clear(&row->isolated.counters);
-    metrics_clear(&row->metrics);
     g_free(row);
 }
 
@@ -46,7 +45,6 @@ void profile_free(struct profile *profile)
         return;
     run_free(profile->run);
     g_clear_pointer(&profile->files_used, g_ptr_array_unref);
-    metrics_clear(&profile->metrics);
     g_ptr_array_unref(profile->rows);
     g_ptr_array_unref(profile->parts);
     g_free(profile);
