@@ -76,6 +76,16 @@ def test_layers_come_longest_first_with_bounds_share_bar_estimate_and_counters()
     assert cells(text, "Total") == ["Total", "20,000", "5,000"]
 
 
+@pytest.mark.parametrize("name", ["table", "markdown"])
+def test_layers_have_milliseconds_if_the_clock_is_known(name):
+    def shown(*flags):
+        text = npuprof("report", "-", "-f", name, *flags, input=document(sampled())).stdout
+        return cells(text.replace("|", " "), "body")
+
+    assert shown("--npu-clock=2MHz")[2:7] == ["7,000", "6,300", "7,700", "3.50", "70.0%"]
+    assert shown()[2:6] == ["7,000", "6,300", "7,700", "70.0%"]
+
+
 def test_damage_and_the_verdict_come_before_any_figure():
     findings = [
         {"code": "c", "severity": "advice", "message": "Move it."},

@@ -32,7 +32,7 @@ static const struct field port_fields[] = {
 
 #define OWNER struct metrics
 const struct field metrics_fields[] = {
-    {FIGURE(milliseconds), COLUMN("Milliseconds", IN_CSV), .look = LOOK_ROUNDED},
+    {FIGURE(milliseconds), .places = IN_CSV},
     {FIGURE(mac_active)},
     {FIGURE(versus_estimate), COLUMN("Over Vela", IN_PAGE), .look = LOOK_ROUNDED},
     {FIGURE(mac_utilisation), COLUMN("MAC use", IN_FOLD | IN_CSV | IN_PAGE), .look = LOOK_PERCENT},
@@ -157,6 +157,7 @@ const struct field layer_fields[] = {
      .title = "In place"},
     {SAME(FIELD_OBJECT, isolated), .members = isolated_fields, .present = has_isolated,
      .title = "Isolated (experimental)"},
+    {AT("ms", FIELD_FIGURE, metrics.milliseconds), COLUMN("ms", FOR_PEOPLE), .look = LOOK_ROUNDED},
     {DERIVED("share", FIELD_FIGURE, get_share), COLUMN("Share", FOR_PEOPLE), .look = LOOK_PERCENT},
     {DERIVED("bar", FIELD_FIGURE, get_bar), COLUMN("", FOR_PEOPLE), .look = LOOK_BAR},
     {FIGURE(estimate_cycles), COLUMN("Vela", EVERYWHERE)},

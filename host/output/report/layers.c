@@ -76,6 +76,7 @@ static void settle_columns(Table *table, const struct contents *has, enum clock 
     }
     if (has->in_place && has->isolated) {
         table_retitle(table, "in_place_cycles", "In place");
+        table_retitle(table, "ms", "ms in place");
         table_retitle(table, "share", "Share in place");
     }
     if (!has->several_streams)
