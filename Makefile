@@ -3,7 +3,7 @@ PREFIX ?= /usr/local
 VENV ?= build/venv
 PYTHON = $(VENV)/bin/python
 
-.PHONY: all test lint demo bench fuzz install package clean test-packages sanitized
+.PHONY: all test quick lint demo bench fuzz install package clean test-packages sanitized
 
 all: build/build.ninja
 	@cmake --build build
@@ -23,6 +23,13 @@ test-packages: | build/build.ninja
 # FILES narrows it: make lint FILES=host/cli/main.c
 lint: all test-packages $(VENV)/installed
 	@$(PYTHON) scripts/lint.py $(FILES)
+
+# For use while editing: lints what differs from the last commit, and runs the fastest tests.
+# TESTS chooses others: make quick TESTS=tests/test_diff.py
+TESTS ?= $(patsubst %,tests/test_%.py,layout docs unit finding_codes compatibility table diff gate logs_dialects)
+quick: all test-packages $(VENV)/installed
+	@$(PYTHON) scripts/lint.py --changed
+	@$(PYTHON) -m pytest -x $(TESTS)
 
 # Unoptimised, since that builds in a fraction of the time.
 sanitized: test-packages

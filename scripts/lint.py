@@ -1,7 +1,11 @@
-"""Runs clang-format, clang-tidy, ruff and mypy on the files given, or on the whole project."""
+"""Runs clang-format, clang-tidy, ruff, mypy and Biome on the files given, or on the whole project.
+
+With --changed, it checks the files that differ from the last commit.
+"""
 
 import json
 import os
+import re
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -10,13 +14,42 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build"
+BIOME = str(Path(sys.executable).with_name("biome"))
 
 
-def project_files() -> list[Path]:
-    listing = subprocess.check_output(
-        ["git", "ls-files", "--cached", "--others", "--exclude-standard"], cwd=ROOT, text=True
-    )
+def git_files(*arguments: str) -> list[Path]:
+    listing = subprocess.check_output(["git", *arguments], cwd=ROOT, text=True)
     return [ROOT / name for name in listing.splitlines() if (ROOT / name).exists()]
+
+
+def chosen_files(arguments: list[str]) -> list[Path]:
+    new = ["ls-files", "--others", "--exclude-standard"]
+    if arguments == ["--changed"]:
+        return git_files(*new) + git_files("diff", "--name-only", "HEAD")
+    return [Path(name).resolve() for name in arguments] or git_files(*new, "--cached")
+
+
+def joined_scripts() -> list[str]:
+    """A page runs its scripts as one, so only then does a missing or unused name show."""
+    output = ROOT / "host" / "output"
+    joined = []
+    for writer in (output / "report" / "html.c", output / "diff.c"):
+        names = re.findall(r'"(\w+\.js)"', writer.read_text())
+        path = BUILD / "lint" / f"{writer.stem}.js"
+        path.write_text("".join((output / "page" / name).read_text() for name in names))
+        joined.append(str(path))
+    return joined
+
+
+def biome_commands(scripts: list[str]) -> list[list[str]]:
+    report, diff = joined_scripts()
+    lint = [BIOME, "lint", "--error-on-warnings"]
+    # What the two pages share is all used by the report's.
+    return [
+        [BIOME, "format", *scripts],
+        [*lint, report],
+        [*lint, "--skip=correctness/noUnusedVariables", diff],
+    ]
 
 
 @cache
@@ -57,9 +90,10 @@ def tidy_command(source: Path, entry: dict[str, str], database: Path) -> list[st
 
 
 def main() -> int:
-    files = [Path(name).resolve() for name in sys.argv[1:]] or project_files()
+    files = chosen_files(sys.argv[1:])
     c_files = [f for f in files if f.suffix in (".c", ".h", ".cpp", ".hpp")]
     python = [str(f) for f in files if f.suffix == ".py"]
+    scripts = [str(f) for f in files if f.suffix == ".js"]
     typed = [f for f in python if not Path(f).is_relative_to(ROOT / "tests")]
 
     entries = compile_entries()
@@ -79,9 +113,12 @@ def main() -> int:
         commands.append([sys.executable, "-m", "ruff", "format", "--check", *python])
     if typed:
         commands.append([sys.executable, "-m", "mypy", *typed])
+    if scripts:
+        commands += biome_commands(scripts)
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         failures = list(pool.map(passes, commands)).count(False) + len(unbuilt)
-    print(f"lint: {len(c_files)} C and C++ files, {len(python)} Python files, {failures} faults")
+    checked = f"{len(c_files)} C and C++, {len(python)} Python and {len(scripts)} JavaScript files"
+    print(f"lint: {checked}, {failures} faults")
     return 1 if failures else 0
 
 
