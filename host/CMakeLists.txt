@@ -1,4 +1,5 @@
-pkg_check_modules(HOST_LIBRARIES REQUIRED IMPORTED_TARGET glib-2.0>=2.70 expat jansson libzip)
+pkg_check_modules(HOST_LIBRARIES REQUIRED IMPORTED_TARGET glib-2.0>=2.70 expat jansson libzip
+    zlib)
 find_library(CSV_LIBRARY csv REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS base/*.c model/*.c input/*.c settings/*.c profile/*.c

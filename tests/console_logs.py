@@ -2,6 +2,8 @@
 
 import json
 
+from support import report_runs
+
 READ0, WRITE0, READ1 = (
     "AXI0_RD_DATA_BEAT_RECEIVED",
     "AXI0_WR_DATA_BEAT_WRITTEN",
@@ -15,6 +17,16 @@ NUMBERED = {"cntr0": 250100, "cntr1": 77, "cntr2": 190200, "cntr3": 4321}
 
 def text(*lines, prefix=""):
     return "".join(f"{prefix}{line}\n" for line in lines)
+
+
+def runs_by_file(folder, contents):
+    """One command for them all, since starting it is what takes the time."""
+    for name, data in contents.items():
+        (folder / name).write_bytes(data)
+    found = {name: [] for name in contents}
+    for one in report_runs(*contents, cwd=folder):
+        found[one["file"]].append(one)
+    return found
 
 
 def kit(*extra, total=250445):

@@ -122,7 +122,7 @@ def test_ini_as_people_save_it(tmp_path, save):
         (CONFIG.replace("=System_Config.Base", "=System_Config.Board"), "Board", "circle"),
         (CONFIG.replace("=OffChipFlash", "=Flash"), "Board", "axi1_port=Flash"),
         (CONFIG.encode("utf-16"), "Board", "UTF-8"),
-        ("", None, "no [System_Config"),
+        ("", None, "the file is empty"),
         ("[System_Config.A]\n", None, "states no"),
         ("some words\n", None, "some words"),
         pytest.param(";" * 2**21, None, "over 1 MiB", id="large"),

@@ -241,11 +241,6 @@ def test_nor_does_a_layers():
     assert run["layers"][0]["metrics"]["mac_active"] is None
 
 
-def test_a_long_job_may_have_wrapped():
-    assert "counter-may-wrap" in codes(explain(traffic(5, 5), npu_cycles=2**32))
-    assert "counter-may-wrap" not in codes(explain(traffic(5, 5), npu_cycles=2**32, inferences=9))
-
-
 def test_idle():
     low = explain(busy(NPU_ACTIVE=0.999, NPU_IDLE=0.001))
     assert "idle-is-not-stalls" in codes(low)

@@ -183,9 +183,25 @@ def test_budgets_as_spreadsheets_save_them(workspace, text):
 
 
 @pytest.mark.parametrize(
+    ("text", "limit"),
+    [
+        ("metric,max\nnpu_cycles,900.000\n", 900),
+        ('metric,max\nnpu_cycles,"900,000"\n', 900_000),
+        ("metric;max\nnpu_cycles;900.000\nnpu_ms;2.5\n", 900),
+        ("metric;max\nnpu_cycles;900.000\nnpu_ms;2,5\n", 900_000),
+        ('metric,max\nnpu_cycles,"900,000"\nnpu_ms,"2,5"\n', 900),
+    ],
+)
+def test_a_budget_has_one_decimal_mark(workspace, text, limit):
+    gate = workspace.diff(SAMPLED, SAMPLED, "--budget", workspace.text(text), status=1)["gate"]
+    assert gate["checks"][0]["limit"] == limit
+
+
+@pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("", "no header row with a column named 'metric'"),
+        ("", "the file is empty"),
+        ("\n", "no header row with a column named 'metric'"),
         ("metric,limit\nnpu_cycles,5\n", "needs a column named 'max'"),
         ("layers,metric,max\nstem,npu_cycles,5\n", "'layers' should be named 'layer'"),
         ("metric,max,max\nnpu_cycles,5,6\n", "two columns"),
@@ -197,8 +213,10 @@ def test_budgets_as_spreadsheets_save_them(workspace, text):
         ("metric,max\nnpu_cycles,-5\n", "below 0"),
         ("metric,max\nnpu_cycles,1.23E+11\n", "rounded by a spreadsheet"),
         ("metric;max\nnpu_ms;1.250\n", "thousands or a fraction"),
+        ("metric;max\nnpu_cycles;900.000\n", "line 2, under 'max': '900.000' could be thousands"),
+        ("metric;max\nnpu_ms;2,5\nnpu_ms;2.5\n", "both a point and a comma"),
         pytest.param("metric,max\n" + "npu_ms,1\n" * 10_001, "more than 10000", id="long"),
-        pytest.param("metric,max" + "\n" * (4 << 20), "over 4 MiB", id="large"),
+        pytest.param("metric,max" + "\n" * (4 << 20), "limit of 4 MiB", id="large"),
     ],
 )
 def test_bad_budgets(workspace, text, cause):

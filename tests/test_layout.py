@@ -11,7 +11,7 @@ HOST_FLOW = [
 ]
 ON_THE_DEVICE = ["format", "firmware", "adapters", "zephyr"]
 
-OPENS_FILES = r"\b(?:g_)?f?open\(|g_file_|g_mapped_file|g_dir_|\bfile_map\("
+OPENS_FILES = r"\b(?:g_)?f?open\(|g_file_|g_mapped_file|g_dir_|\bfile_read\("
 PRINTS_OR_EXITS = (
     r"\bstd(?:out|err)\b|\b(?:_?exit|printf|puts|perror|g_print|g_printerr|g_warning|g_error)\("
 )

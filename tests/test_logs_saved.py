@@ -7,7 +7,7 @@ import random
 import subprocess
 
 import pytest
-from console_logs import READ0, SAMPLES, kit, zephyr
+from console_logs import READ0, SAMPLES, kit, runs_by_file, zephyr
 from support import built, codes, corpus_glob, npuprof, refusal, report, report_runs
 
 CHATTER = [
@@ -67,22 +67,11 @@ WAYS = {
     "interleaved": interleaved,
     "boot-noise": lambda data: b"\0\0\xff\xfe\xf8\x80\x1b" + b"\0" * 70000 + data + b"\x04\0",
     "utf-16": lambda data: data.decode(errors="replace").encode("utf-16"),
-    "utf-16-unmarked": lambda data: data.decode(errors="replace").encode("utf-16-le"),
     "byte-order-mark": lambda data: b"\xef\xbb\xbf" + data,
     "unended": lambda data: data.rstrip(b"\r\n"),
     "long-line": lambda data: b"0x80, " * 30000 + data,
 }
 FAULTS = {"log-damaged", "log-incomplete", "log-unended"}
-
-
-def runs_by_file(folder, contents):
-    """One command for them all, since starting it is what takes the time."""
-    for name, data in contents.items():
-        (folder / name).write_bytes(data)
-    found = {name: [] for name in contents}
-    for one in report_runs(*contents, cwd=folder):
-        found[one["file"]].append(one)
-    return found
 
 
 def assert_same_every_way(folder, data, expected):
@@ -117,7 +106,14 @@ def test_every_dialect_gives_its_values(dialect, tmp_path):
 def test_a_report_appended_in_another_encoding_is_not_lost_silently(dialect, chatter, encodings):
     text = ("boot\n" * chatter + SAMPLES[dialect][0]).replace("\n", "\r\n")
     data = b"".join(map(text.encode, encodings))
-    assert b"mixes UTF-16 with other text" in refusal("report", "-", input=data)
+    assert "log-damaged" in codes(report_runs("-", input=data)[0])
+
+
+def test_utf16_needs_its_mark_and_survives_a_bad_character():
+    text, expected = SAMPLES["kit"]
+    assert b"save it as UTF-8" in refusal("report", "-", input=text.encode("utf-16-le"))
+    data = ("\ud800\n" + text).encode("utf-16", "surrogatepass") + b"x"
+    assert report("-", input=data)["counters"] == expected["counters"]
 
 
 def test_other_scripts_and_binary_dumps_are_no_change_of_encoding():
@@ -147,7 +143,7 @@ def assert_right_or_flagged(folder, dialect, damaged):
         flagged += bool(faults)
         for one in runs[1:]:
             values = {one["npu_cycles"], *one["counters"].values()}
-            assert values <= right or faults == {"log-unended"} or faults > {"log-unended"}, name
+            assert values <= right or faults == {"log-unended"}, name
             for event, value in one["counters"].items():
                 assert event.startswith("cntr") or event in expected["counters"], name
                 assert faults or value == expected["counters"].get(event, value), name
@@ -187,7 +183,9 @@ def test_a_figure_broken_by_a_line_ending_is_absent(dialect, figure):
 
 
 def test_a_lost_digit_shows_in_the_sums():
-    assert "log-damaged" in codes(report("-", input=kit().replace("250100", "25010")))
+    one = report("-", input=kit().replace("250100", "25010"))
+    assert (one["npu_cycles"], one["counters"]["NPU_ACTIVE"]) == (None, None)
+    assert "log-damaged" in codes(one)
     one = report("-", input=SAMPLES["executorch"][0].replace(": 2504450", ": 250445"))
     assert one["npu_cycles"] is None
     assert "log-damaged" in codes(one)

@@ -254,6 +254,8 @@ def test_a_table_reads_the_same_however_it_was_saved(job, save):
     [
         ("qread,MAC_ACTIVE\n0,0\n4,1\n", "npu_cycles or cpu_cycles"),
         ("qread,npu_cycles\n0,0\n", "takes two"),
+        ("qread;npu_cycles\n0;0\n4;950.000\n", "line 3, under 'npu_cycles': '950.000' could be"),
+        ("qread,npu_cycles\n0,0\n4,950.123\n", "not a whole number"),
         ("qread,npu_cycles\n0,0\n4,1.23E+09\n", "1.23E+09"),
         ("qread,npu_cycles\n0,0\n4,0\n", "all empty or 0"),
         ("qread,npu_cycles,CYCLE,cycle\n0,0,0,0\n4,9,1,1\n", "two columns"),
@@ -263,3 +265,18 @@ def test_a_table_reads_the_same_however_it_was_saved(job, save):
 )
 def test_a_bad_table_is_refused_with_the_cause(text, cause):
     assert cause in refusal("report", "-", input=text)
+
+
+@pytest.mark.parametrize(
+    ("rows", "cycles"),
+    [
+        ("0,0\n4,400.000\n8,950.000", 950),
+        ("0;0.000\n4;400.000\n8;950.000", 950),
+        ("0;0,000\n4;400,000\n8;950,000", 950),
+        ("0;0\n4;400.123\n8;950.000", 950_000),
+        ("0;0\n4;400.000\n8;1.950.000", 1_950_000),
+    ],
+)
+def test_a_table_has_one_decimal_mark(rows, cycles):
+    header = "qread;npu_cycles" if ";" in rows else "qread,npu_cycles"
+    assert report("-", input=f"{header}\n{rows}\n")["npu_cycles"] == cycles

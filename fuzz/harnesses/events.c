@@ -2,7 +2,7 @@
 #include "support.h"
 
 #include "firmware/src/registers.h"
-#include "input/dialects/event_names.h"
+#include "input/log/event_names.h"
 #include "npuprof.h"
 
 enum {

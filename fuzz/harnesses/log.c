@@ -1,7 +1,7 @@
 /* Console logs: line cutting and every dialect. Pieces of any size must read as the whole does. */
 #include "support.h"
 
-#include "input/dialects/log.h"
+#include "input/log/log.h"
 
 static GPtrArray *read_in_pieces(const uint8_t *data, size_t size, size_t piece)
 {

@@ -11,7 +11,6 @@ struct spelling {
     int digit_count;
     int fraction_digits;
     int exponent;
-    bool has_exponent;
 };
 
 static bool is_group_mark(gunichar mark)
@@ -53,7 +52,6 @@ static bool spell(const char *text, gunichar decimal_mark, struct spelling *spel
         if (!g_ascii_string_to_signed(text + 1, 10, -300, 300, &exponent, NULL))
             return false;
         spelling->exponent = (int)exponent;
-        spelling->has_exponent = true;
     }
     return spelling->digit_count > 0 && (in_fraction || !group_mark || run == 3);
 }
@@ -67,14 +65,48 @@ static double value_of(const struct spelling *spelling)
     return g_ascii_strtod(plain, NULL);
 }
 
-/* Without the marks by which a spreadsheet keeps a number as text: '12 and ="12". */
-static char *bare_cell(const struct csv_table *table, const struct csv_row *row, int column)
+static bool is_whole(double value)
 {
-    const char *cell = csv_cell(table, row, column);
+    return known(value) && value == floor(value);
+}
 
+/* Without the marks by which a spreadsheet keeps a number as text: '12 and ="12". */
+static char *bare_cell(const char *cell)
+{
     if (g_str_has_prefix(cell, "=\"") && strlen(cell) > 2 && g_str_has_suffix(cell, "\""))
         return g_strndup(cell + 2, strlen(cell) - 3);
     return g_strdup(cell + (*cell == '\''));
+}
+
+/* The decimal mark that the cell shows, by having no reading with the other. */
+static enum csv_decimal_mark mark_shown_by(const char *text, bool is_count)
+{
+    if (!strpbrk(text, ".,"))
+        return CSV_MARK_OPEN;
+    g_autofree char *cell = bare_cell(text);
+    struct spelling point, comma;
+    bool by_point = spell(cell, '.', &point) && (!is_count || is_whole(value_of(&point)));
+    bool by_comma = spell(cell, ',', &comma) && (!is_count || is_whole(value_of(&comma)));
+
+    return by_point == by_comma ? CSV_MARK_OPEN : by_point ? CSV_MARK_POINT : CSV_MARK_COMMA;
+}
+
+void csv_settle_decimal_mark(struct csv_table *table)
+{
+    for (guint i = 0; i < table->rows->len; i++) {
+        const struct csv_row *row = csv_row(table, i);
+
+        for (guint column = 0; column < row->count && *csv_cell(table, row, 0) != '#'; column++)
+            table->decimal_mark |= mark_shown_by(csv_cell(table, row, (int)column), false);
+    }
+    if (table->decimal_mark == CSV_MARK_OPEN && table->separator == ',')
+        table->decimal_mark = CSV_MARK_POINT;
+}
+
+void csv_settle_by_counts(struct csv_table *table, int column)
+{
+    for (guint i = 0; i < table->rows->len && table->decimal_mark == CSV_MARK_OPEN; i++)
+        table->decimal_mark = mark_shown_by(csv_cell(table, csv_row(table, i), column), true);
 }
 
 static bool refuse(const struct csv_table *table, const struct csv_row *row, int column,
@@ -88,52 +120,59 @@ static bool refuse(const struct csv_table *table, const struct csv_row *row, int
     return fail(error, "line %u, under '%.60s': '%.60s' %s", row->line, name, cell, reason);
 }
 
-bool csv_count(const struct csv_table *table, const struct csv_row *row, int column, double *value,
-               GError **error)
+static bool read_cell(const struct csv_table *table, const struct csv_row *row, int column,
+                      double *value, bool *may_be_rounded, GError **error)
 {
-    g_autofree char *cell = bare_cell(table, row, column);
+    g_autofree char *cell = bare_cell(csv_cell(table, row, column));
     bool is_hex = g_ascii_strncasecmp(cell, "0x", 2) == 0;
+    bool has_mark = strpbrk(cell, ".,") != NULL;
     guint64 plain;
-    struct spelling point, comma;
+    struct spelling spelling;
 
+    *may_be_rounded = false;
     if (g_ascii_string_to_unsigned(cell + (is_hex ? 2 : 0), is_hex ? 16 : 10, 0, G_MAXUINT64,
                                    &plain, NULL)) {
         *value = (double)plain;
         return true;
     }
-    bool by_point = spell(cell, '.', &point);
-    bool by_comma = spell(cell, ',', &comma);
-    /* A count has no fraction, so in 1.234 the mark is a group's. */
-    const struct spelling *spelling =
-        by_comma && (!by_point || (!comma.fraction_digits && !comma.has_exponent)) ? &comma
-                                                                                   : &point;
-    if (!by_point && !by_comma)
-        return refuse(table, row, column, "is not a whole number", error);
-    if (spelling->exponent > spelling->fraction_digits)
+    if (has_mark && table->decimal_mark == CSV_MARK_BOTH)
         return refuse(table, row, column,
-                      "may have been rounded by a spreadsheet; save it with all its digits", error);
-    *value = value_of(spelling);
-    if (!known(*value) || *value < 0 || *value != floor(*value))
-        return refuse(table, row, column, "is not a whole number of 0 or more", error);
-    return true;
+                      "cannot be read, because the file uses both a point and a comma as its "
+                      "decimal mark; use one of them throughout",
+                      error);
+    if (!spell(cell, table->decimal_mark == CSV_MARK_COMMA ? ',' : '.', &spelling))
+        return refuse(table, row, column, "is not a number", error);
+    if (has_mark && table->decimal_mark == CSV_MARK_OPEN)
+        return refuse(table, row, column,
+                      "could be thousands or a fraction; write it without the mark, or with "
+                      "another number of decimals",
+                      error);
+    *value = value_of(&spelling);
+    *may_be_rounded = spelling.exponent > spelling.fraction_digits;
+    return known(*value) || refuse(table, row, column, "is too large", error);
 }
 
 bool csv_number(const struct csv_table *table, const struct csv_row *row, int column, double *value,
                 GError **error)
 {
-    g_autofree char *cell = bare_cell(table, row, column);
-    struct spelling point, comma;
-    bool by_point = spell(cell, '.', &point);
-    bool by_comma = spell(cell, ',', &comma);
+    return read_cell(table, row, column, value, &(bool){false}, error);
+}
 
-    if (!by_point && !by_comma)
-        return refuse(table, row, column, "is not a number", error);
-    *value = value_of(by_point ? &point : &comma);
-    /* Where commas part the cells, the decimal mark is a point. */
-    if (by_point && by_comma && *value != value_of(&comma) && table->separator != ',')
-        return refuse(table, row, column,
-                      "could be thousands or a fraction; write it without the mark, or with "
-                      "another number of decimals",
-                      error);
-    return known(*value) || refuse(table, row, column, "is too large", error);
+bool csv_exact_number(const struct csv_table *table, const struct csv_row *row, int column,
+                      double *value, GError **error)
+{
+    bool may_be_rounded;
+
+    return read_cell(table, row, column, value, &may_be_rounded, error) &&
+           (!may_be_rounded ||
+            refuse(table, row, column,
+                   "may have been rounded by a spreadsheet; save it with all its digits", error));
+}
+
+bool csv_count(const struct csv_table *table, const struct csv_row *row, int column, double *value,
+               GError **error)
+{
+    return csv_exact_number(table, row, column, value, error) &&
+           ((*value >= 0 && is_whole(*value)) ||
+            refuse(table, row, column, "is not a whole number of 0 or more", error));
 }

@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "base/figure.h"
+#include "base/text.h"
 
 #define SEPARATORS ",;\t|"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 #define MAX_TITLE_LINES 200
 #define MAX_HEADER_BYTES (1 << 16)
@@ -160,17 +160,9 @@ static bool parse_rows(struct csv_table *table, struct header_place header, cons
 struct csv_table *csv_table_parse(const char *text, size_t length, const char *header_name,
                                   GError **error)
 {
-    g_autofree char *converted = NULL;
+    g_autoptr(GBytes) decoded = text_decode(text, length);
 
-    if (length >= 2 && (!memcmp(text, "\xff\xfe", 2) || !memcmp(text, "\xfe\xff", 2))) {
-        text = converted = g_convert(text, (gssize)length, "UTF-8", "UTF-16", NULL, &length, error);
-        if (!converted)
-            return NULL;
-    }
-    if (length >= 3 && !memcmp(text, BYTE_ORDER_MARK, 3)) {
-        text += 3;
-        length -= 3;
-    }
+    text = g_bytes_get_data(decoded, &length);
     struct header_place header = find_header(text, length, header_name);
     if (!header.start) {
         set_error(error, "no header row with a column named '%s' in the first %d lines",
@@ -182,7 +174,10 @@ struct csv_table *csv_table_parse(const char *text, size_t length, const char *h
     table->rows = g_array_new(FALSE, FALSE, sizeof(struct csv_row));
     table->cells = g_ptr_array_new();
     table->storage = g_string_chunk_new(1 << 16);
-    return parse_rows(table, header, text + length, error) ? g_steal_pointer(&table) : NULL;
+    if (!parse_rows(table, header, text + length, error))
+        return NULL;
+    csv_settle_decimal_mark(table);
+    return g_steal_pointer(&table);
 }
 
 void csv_table_free(struct csv_table *table)

@@ -11,16 +11,23 @@ struct csv_row {
     guint count;
 };
 
+enum csv_decimal_mark {
+    CSV_MARK_OPEN = 0,
+    CSV_MARK_POINT = 1,
+    CSV_MARK_COMMA = 2,
+    CSV_MARK_BOTH = CSV_MARK_POINT | CSV_MARK_COMMA,
+};
+
 typedef struct csv_table {
     char separator;
+    enum csv_decimal_mark decimal_mark; /* of the whole file */
     struct csv_row header;
     GArray *rows;     /* of struct csv_row: those below the header that are not empty */
     GPtrArray *cells; /* trimmed UTF-8 */
     GStringChunk *storage;
 } CsvTable;
 
-/* The header is the first row with a cell named `header_name`. Text with a UTF-16 byte-order mark
- * is converted. */
+/* The header is the first row with a cell named `header_name`. */
 struct csv_table *csv_table_parse(const char *text, size_t length, const char *header_name,
                                   GError **error);
 void csv_table_free(struct csv_table *table);
@@ -43,13 +50,24 @@ static inline const struct csv_row *csv_row(const struct csv_table *table, guint
 /* "" if the row is too short or the column is -1. */
 const char *csv_cell(const struct csv_table *table, const struct csv_row *row, int column);
 
-/* A whole number of 0 or more: 1234, 0x4d2, 1,234, 1.234, 1 234 or 1234.00. One that a spreadsheet
- * has rounded, as 1.23E+11, is refused. Errors name the line, the column and the cell. */
-bool csv_count(const struct csv_table *table, const struct csv_row *row, int column, double *value,
-               GError **error);
+/* Parsing calls this. It settles the mark by the cells that have only one reading, such as 2,5 or
+ * 1.234.567. Without any, it is a point where commas part the cells. */
+void csv_settle_decimal_mark(struct csv_table *table);
 
-/* Any number. 1,234 and 1.234 are refused where the separator leaves their meaning open. */
+/* Settles an open mark by a column of whole numbers, where 1.234 cannot have a fraction. */
+void csv_settle_by_counts(struct csv_table *table, int column);
+
+/* Any number, such as 1234, 0x4d2 or 1 234.5. While the decimal mark is open, 1,234 and 1.234 are
+ * refused. Errors name the line, the column and the cell. */
 bool csv_number(const struct csv_table *table, const struct csv_row *row, int column, double *value,
                 GError **error);
+
+/* Also refuses one that a spreadsheet has rounded, as 1.23E+11. */
+bool csv_exact_number(const struct csv_table *table, const struct csv_row *row, int column,
+                      double *value, GError **error);
+
+/* Also refuses one that is not a whole number of 0 or more. */
+bool csv_count(const struct csv_table *table, const struct csv_row *row, int column, double *value,
+               GError **error);
 
 #endif

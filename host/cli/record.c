@@ -6,7 +6,7 @@
 #include "cli/cli.h"
 #include "cli/port.h"
 #include "cli/recording.h"
-#include "input/dialects/log.h"
+#include "input/log/log.h"
 
 enum {
     CHUNK_BYTES = 64 << 10,

@@ -2,7 +2,6 @@
 #include "explain/study.h"
 #include "profile/quantity.h"
 
-#define COUNTER_RANGE 4294967296.0
 #define LOW_IDLE_SHARE 0.05
 #define MAX_UNSEEN_SHARE 0.1
 
@@ -30,7 +29,6 @@ static void check_ranges(struct study *study)
 {
     const struct run *run = study->profile->run;
     g_autoptr(GPtrArray) names = g_ptr_array_new();
-    double jobs = run->basis == BASIS_MEAN ? 1 : known_or(run->jobs, known_or(run->inferences, 1));
 
     for (size_t i = 0; i < run->counters.count; i++)
         if (counter_is_too_high(study->profile, &run->counters.items[i]))
@@ -44,12 +42,6 @@ static void check_ranges(struct study *study)
                      "events may be misnamed, or the cycle count may have wrapped.",
                      list->str);
     }
-    /* The library reads the overflow flags; other firmware does not. */
-    if (g_strcmp0(run->dialect, "capture") != 0 && run->counters.count &&
-        ratio(run->npu_cycles, jobs) >= COUNTER_RANGE)
-        findings_add(study->findings, FINDING_COUNTER_MAY_WRAP,
-                     "A job took more than 2^32 cycles, so its 32-bit event counters may have "
-                     "wrapped unnoticed. Treat them as lower bounds.");
 }
 
 static void check_idle(struct study *study)

@@ -3,22 +3,15 @@
 #include <errno.h>
 #include <string.h>
 
-#include "input/dialects/log.h"
+#include "base/text.h"
+#include "input/log/log.h"
 #include "input/sample_table.h"
 
 #define CHUNK_BYTES ((size_t)64 << 10)
-#define WIDE_SAMPLE_BYTES 32
 #define PROGRESS_STEP_BYTES ((size_t)16 << 20)
 
 #define AS_MODEL "; give it to --model, or to 'npuprof inspect'"
 #define UNPACK_FIRST "; unpack it first, or pipe it into 'npuprof report -'"
-#define MIXED_TEXT                                                                                 \
-    "mixes UTF-16 with other text, as when PowerShell's '>>' appends to another program's log; "   \
-    "save each run to a file of its own"
-
-/* The ends of lines that would pass for noise in a file of the other encoding, and be lost. */
-#define NARROW_LINE "(?<=[ -~]{24})\\r?\\n"
-#define WIDE_LINE "(?<=([ -~]\\x00){16})\\r\\x00\\n\\x00"
 
 /* Files that get given in place of a log. */
 static const struct {
@@ -52,13 +45,6 @@ static bool has_at(const GString *text, size_t offset, const char *bytes)
     return text->len >= offset + length && memcmp(text->str + offset, bytes, length) == 0;
 }
 
-static bool contains(const GString *text, const char *pattern)
-{
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW, 0, NULL);
-
-    return g_regex_match_full(regex, text->str, (gssize)text->len, 0, 0, NULL, NULL);
-}
-
 static bool read_chunk(struct source *source, GError **error)
 {
     const struct input_options *options = source->options;
@@ -86,45 +72,18 @@ static bool read_rest(struct source *source, size_t limit, const char *what, GEr
            fail(error, "is over %zu MiB, the limit for %s", limit >> 20, what);
 }
 
-/* Whether the text starts with ASCII that has a NUL in every other byte. */
-static bool has_wide_ascii(const GString *text, size_t first_nul)
+/* UTF-8 is streamed, but UTF-16 is converted whole. */
+static bool decode(struct source *source, GError **error)
 {
-    for (size_t i = 0; i < WIDE_SAMPLE_BYTES; i++)
-        if (i >= text->len || (i % 2 == first_nul) != !text->str[i] || text->str[i] & 0x80)
-            return false;
-    return true;
-}
-
-/* NULL for other text. */
-static const char *utf16_encoding(const GString *text)
-{
-    /* Line noise at power-up can look like a mark, but real UTF-16 has NULs in its ASCII. */
-    if ((has_at(text, 0, "\xff\xfe") || has_at(text, 0, "\xfe\xff")) && text->len >= 4 &&
-        (!text->str[2] || !text->str[3] || contains(text, "\\r\\x00\\n")))
-        return "UTF-16";
-    return has_wide_ascii(text, 1) ? "UTF-16LE" : has_wide_ascii(text, 0) ? "UTF-16BE" : NULL;
-}
-
-static bool honour_byte_order_mark(struct source *source, GError **error)
-{
-    static const char utf8_mark[] = "\xef\xbb\xbf";
     GString *text = source->text;
 
-    if (has_at(text, 0, utf8_mark))
-        g_string_erase(text, 0, sizeof utf8_mark - 1);
-    const char *encoding = utf16_encoding(text);
-    if (!encoding)
-        return true;
-    if (!read_rest(source, INPUT_MAX_WHOLE_BYTES, "UTF-16 text; save it as UTF-8", error))
+    if (text_is_utf16(text->str, text->len) &&
+        !read_rest(source, INPUT_MAX_WHOLE_BYTES, "UTF-16 text; save it as UTF-8", error))
         return false;
-    if (contains(text, NARROW_LINE))
-        return fail(error, MIXED_TEXT);
-    gsize used, length;
-    g_autofree char *converted =
-        g_convert(text->str, (gssize)text->len, "UTF-8", encoding, &used, &length, NULL);
-    if (!converted)
-        return fail(error, "starts as UTF-16 text but is not that throughout; save it as UTF-8");
-    g_string_append_len(g_string_truncate(text, 0), converted, (gssize)length);
+    g_autoptr(GBytes) decoded = text_decode(text->str, text->len);
+    source->text =
+        g_string_new_len(g_bytes_get_data(decoded, NULL), (gssize)g_bytes_get_size(decoded));
+    g_string_free(text, TRUE);
     return true;
 }
 
@@ -171,8 +130,6 @@ static bool read_log(struct source *source, const char *name, GPtrArray *runs, G
     if (!log)
         return false;
     for (GString *text = source->text; text->len;) {
-        if (memchr(text->str, '\0', text->len) && contains(text, WIDE_LINE))
-            return fail(error, MIXED_TEXT);
         log_feed(log, text->str, text->len);
         g_string_truncate(text, 0);
         if (source->file && !read_chunk(source, error))
@@ -185,23 +142,33 @@ static bool read_log(struct source *source, const char *name, GPtrArray *runs, G
     return false;
 }
 
-bool input_read(FILE *file, const char *name, const struct input_options *options, GPtrArray *runs,
-                GBytes **stored_report, GError **error)
+static bool read_source(struct source *source, const char *name, GPtrArray *runs,
+                        GBytes **stored_report, GError **error)
 {
-    g_autoptr(GString) text = g_string_new(NULL);
-    struct source source = {file, options, text, 0};
-
-    if (!read_chunk(&source, error) || !honour_byte_order_mark(&source, error) ||
-        !refuse_mistakes(text, error))
+    if (!read_chunk(source, error) || !decode(source, error) ||
+        !refuse_mistakes(source->text, error))
         return false;
+    GString *text = source->text;
+
     if (is_stored_report(text)) {
-        if (!read_rest(&source, INPUT_MAX_WHOLE_BYTES, "a JSON report", error))
+        if (!read_rest(source, INPUT_MAX_WHOLE_BYTES, "a JSON report", error))
             return false;
-        *stored_report = g_string_free_to_bytes(g_steal_pointer(&text));
+        *stored_report = g_string_free_to_bytes(g_steal_pointer(&source->text));
         return true;
     }
     if (sample_table_recognise(text->str, MIN(text->len, CHUNK_BYTES)))
-        return read_rest(&source, SAMPLE_TABLE_MAX_BYTES, "a sample table", error) &&
+        return read_rest(source, SAMPLE_TABLE_MAX_BYTES, "a sample table", error) &&
                sample_table_read(text->str, text->len, name, runs, error);
-    return read_log(&source, name, runs, error);
+    return read_log(source, name, runs, error);
+}
+
+bool input_read(FILE *file, const char *name, const struct input_options *options, GPtrArray *runs,
+                GBytes **stored_report, GError **error)
+{
+    struct source source = {file, options, g_string_new(NULL), 0};
+    bool read = read_source(&source, name, runs, stored_report, error);
+
+    if (source.text)
+        g_string_free(source.text, TRUE);
+    return read;
 }

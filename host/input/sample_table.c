@@ -210,6 +210,11 @@ bool sample_table_read(const char *text, size_t length, const char *file, GPtrAr
     trace->file = g_intern_string(file);
     if (!find_columns(table, &columns, run, trace, error))
         return false;
+    csv_settle_by_counts(table, columns.qread);
+    csv_settle_by_counts(table, columns.npu_cycles);
+    csv_settle_by_counts(table, columns.cpu_cycles);
+    for (guint event = 0; event < trace->events->len; event++)
+        csv_settle_by_counts(table, columns.events[event]);
     for (guint i = 0; i < table->rows->len; i++) {
         const struct csv_row *row = csv_row(table, i);
 

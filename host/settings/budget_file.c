@@ -2,7 +2,7 @@
 
 #include "base/counters.h"
 #include "base/csv_table.h"
-#include "base/small_file.h"
+#include "base/file.h"
 
 #define MAX_MIB 4
 
@@ -69,17 +69,9 @@ static bool read_max(const struct csv_table *table, const struct csv_row *row, i
                      struct budget_line *line, GError **error)
 {
     bool has_decimals = !line->event && metric_names[line->metric].decimals;
-    g_autoptr(GError) not_a_count = NULL;
 
-    /* Cycles and counts read 1.234 as thousands, but a mean of them may have a fraction. */
-    if (!has_decimals && csv_count(table, row, column, &line->max, &not_a_count))
-        return true;
-    if (!csv_number(table, row, column, &line->max, error))
+    if (!(has_decimals ? csv_number : csv_exact_number)(table, row, column, &line->max, error))
         return false;
-    if (not_a_count && strpbrk(csv_cell(table, row, column), "eE")) {
-        g_propagate_error(error, g_steal_pointer(&not_a_count));
-        return false;
-    }
     return line->max >= 0 || fail(error, "line %u: 'max' is below 0", row->line);
 }
 
@@ -148,8 +140,9 @@ GPtrArray *budget_parse(const char *text, size_t length, GError **error)
 
 GPtrArray *budget_read(const char *path, GError **error)
 {
-    g_autoptr(GString) text = small_file_read(path, MAX_MIB, "a budget", error);
-    GPtrArray *lines = text ? budget_parse(text->str, text->len, error) : NULL;
+    g_autoptr(GBytes) text = file_read(path, MAX_MIB, error);
+    GPtrArray *lines =
+        text ? budget_parse(g_bytes_get_data(text, NULL), g_bytes_get_size(text), error) : NULL;
 
     if (!lines)
         g_prefix_error(error, "%s: ", path);

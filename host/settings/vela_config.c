@@ -3,7 +3,8 @@
 #include <string.h>
 
 #include "base/figure.h"
-#include "base/small_file.h"
+#include "base/file.h"
+#include "base/text.h"
 
 #define SECTION_PREFIX "System_Config."
 #define MAX_MIB 1
@@ -154,9 +155,8 @@ bool vela_config_parse(const char *text, size_t length, const char *name,
     *system = (struct vela_system){0};
     if (length && memchr(text, '\0', length))
         return fail(error, "is not UTF-8 text; save it as UTF-8, which Vela needs too");
-    g_autofree char *valid = g_utf8_make_valid(length ? text : "", (gssize)length);
-    g_autofree char *plain =
-        to_key_file(valid + (g_str_has_prefix(valid, "\xef\xbb\xbf") ? 3 : 0), error);
+    g_autofree char *valid = text_decode_valid(text, length);
+    g_autofree char *plain = to_key_file(valid, error);
     if (!plain)
         return false;
     if (!g_key_file_load_from_data(file, plain, strlen(plain), G_KEY_FILE_NONE, &cause))
@@ -173,9 +173,10 @@ bool vela_config_parse(const char *text, size_t length, const char *name,
 bool vela_config_read(const char *path, const char *name, struct vela_system *system,
                       GError **error)
 {
-    g_autoptr(GString) text = small_file_read(path, MAX_MIB, "a Vela configuration", error);
+    g_autoptr(GBytes) text = file_read(path, MAX_MIB, error);
 
-    if (text && vela_config_parse(text->str, text->len, name, system, error))
+    if (text && vela_config_parse(g_bytes_get_data(text, NULL), g_bytes_get_size(text), name,
+                                  system, error))
         return true;
     g_prefix_error(error, "%s: ", path);
     return false;

@@ -1,32 +1,25 @@
 #include "input/capture/record.h"
 
 #include <string.h>
+#include <zlib.h>
 
 enum {
     MARKER_LENGTH = sizeof NPUPROF_MARKER - 1,
     START_LENGTH = sizeof NPUPROF_LINE_START - 1,
 };
 
-static struct {
-    uint32_t crc[4][256]; /* of a byte with that many more behind it */
-    uint8_t digit_plus_one[256];
-} tables;
+#define NOT_A_DIGIT UINT8_MAX
 
-static void make_tables(void)
+static const uint8_t *digit_values(void)
 {
-    if (tables.crc[0][1])
-        return;
-    for (uint32_t byte = 0; byte < 256; byte++) {
-        uint32_t crc = byte;
+    static uint8_t values[256];
 
-        for (int behind = 0; behind < 4; behind++) {
-            for (int bit = 0; bit < 8; bit++)
-                crc = crc >> 1 ^ (crc & 1 ? NPUPROF_CRC_POLYNOMIAL : 0);
-            tables.crc[behind][byte] = crc;
-        }
+    if (!values[0]) {
+        memset(values, NOT_A_DIGIT, sizeof values);
+        for (uint8_t digit = 0; NPUPROF_DIGITS[digit]; digit++)
+            values[(uint8_t)NPUPROF_DIGITS[digit]] = digit;
     }
-    for (uint8_t digit = 0; NPUPROF_DIGITS[digit]; digit++)
-        tables.digit_plus_one[(uint8_t)NPUPROF_DIGITS[digit]] = digit + 1;
+    return values;
 }
 
 /* The marker, a version digit and a colon. */
@@ -41,37 +34,24 @@ static const char *find_start(const char *at, const char *end)
     return NULL;
 }
 
-static uint32_t crc_of(const char *at, const char *end)
-{
-    uint32_t crc = UINT32_MAX;
-
-    for (; end - at >= 4; at += 4)
-        crc = tables.crc[3][(uint8_t)(crc ^ (uint8_t)at[0])] ^
-              tables.crc[2][(uint8_t)(crc >> 8 ^ (uint8_t)at[1])] ^
-              tables.crc[1][(uint8_t)(crc >> 16 ^ (uint8_t)at[2])] ^
-              tables.crc[0][(uint8_t)(crc >> 24 ^ (uint8_t)at[3])];
-    for (; at < end; at++)
-        crc = crc >> 8 ^ tables.crc[0][(uint8_t)(crc ^ (uint8_t)*at)];
-    return ~crc;
-}
-
-static bool read_number(const char **at, const char *end, uint32_t *number)
+/* Returns the end of the number, or NULL. */
+static const char *read_number(const uint8_t *values, const char *at, const char *end,
+                               uint32_t *number)
 {
     uint64_t sum = 0;
 
-    for (unsigned shift = 0; *at < end && shift < 32; shift += NPUPROF_DIGIT_BITS) {
-        unsigned digit = tables.digit_plus_one[(uint8_t) * *at];
+    for (unsigned shift = 0; at < end && shift < 32; shift += NPUPROF_DIGIT_BITS) {
+        unsigned digit = values[(uint8_t)*at++];
 
-        if (!digit--)
-            return false;
-        ++*at;
         sum |= (uint64_t)(digit % NPUPROF_DIGIT_MORE) << shift;
         if (digit < NPUPROF_DIGIT_MORE) {
             *number = (uint32_t)sum;
-            return sum <= UINT32_MAX;
+            return sum <= UINT32_MAX ? at : NULL;
         }
+        if (digit == NOT_A_DIGIT)
+            break;
     }
-    return false;
+    return NULL;
 }
 
 enum record_state record_decode(const char **at, const char *end, struct record *record)
@@ -86,17 +66,18 @@ enum record_state record_decode(const char **at, const char *end, struct record 
     *at = start + START_LENGTH;
     if (memcmp(start, NPUPROF_LINE_START, START_LENGTH) != 0)
         return RECORD_OTHER_VERSION;
-    make_tables();
+    const uint8_t *values = digit_values();
     end = MIN(end, start + MIN(end - start, NPUPROF_LINE_MAX));
-    /* A copy of `*at`, which the compiler could not keep in a register. */
     const char *next = *at;
     while (next == end || *next != NPUPROF_TERMINATOR) {
         last_number = next;
-        if (!read_number(&next, end, &numbers[count++]))
+        next = read_number(values, next, end, &numbers[count++]);
+        if (!next)
             return RECORD_DAMAGED;
     }
     *at = next;
-    if (count <= NPUPROF_HEAD_NUMBERS || numbers[count - 1] != crc_of(start, last_number))
+    if (count <= NPUPROF_HEAD_NUMBERS ||
+        numbers[count - 1] != crc32(0, (const Bytef *)start, (uInt)(last_number - start)))
         return RECORD_DAMAGED;
     record->tag = numbers[NPUPROF_HEAD_TAG];
     record->flush = numbers[NPUPROF_HEAD_FLUSH];

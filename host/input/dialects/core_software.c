@@ -1,5 +1,5 @@
 /* The operator profilers of Arm's core software, whose lines ExecuTorch took over. */
-#include "input/dialects/reader.h"
+#include "input/dialects/pmu_report.h"
 
 #define DIALECT "core-software"
 
@@ -35,14 +35,8 @@ static bool take_operator_counter(struct log *log, struct match *match)
     if (match->values[0] >= MAX_NUMBERED_COUNTERS)
         return false;
     struct block *block = software_block(log, match, STAGE_OPERATORS);
-    const char *name = numbered_counter((unsigned)match->values[0]);
 
-    if (counters_find(&block->upcoming, name)) {
-        counters_clear(&block->upcoming);
-        block->damaged++;
-    }
-    counters_set(&block->upcoming, name, block_count(block, match->values[1]));
-    operators_continue(block, match->line->number);
+    operators_add_counter(block, (unsigned)match->values[0], match->values[1], match->line);
     return true;
 }
 
@@ -56,7 +50,7 @@ static bool take_operator(struct log *log, struct match *match)
     struct block *block = software_block(log, match, STAGE_OPERATORS);
     double cycles = read_cpu_total(block, match);
 
-    operators_add(log, block, name, length, cycles, match->line->number);
+    operators_add(log, block, name, length, cycles, match->line);
     return true;
 }
 
@@ -74,7 +68,7 @@ static bool take_runtime(struct log *log, struct match *match)
 
     if (!is_whole && !match_more(match, " cycles")) {
         /* Other programs print these words too, with other units. */
-        if (log->blocks[FAMILY_PMU_REPORT].stage != STAGE_OPERATOR_TOTAL || !match->damaged)
+        if (block_of(log, FAMILY_PMU_REPORT)->stage != STAGE_OPERATOR_TOTAL || !match->damaged)
             return false;
     }
     struct block *block = software_block(log, match, STAGE_RUNTIME);
@@ -93,10 +87,6 @@ void core_software_finish(struct log *log, struct block *block)
     bool delimited = block_has(block, STAGE_OPERATOR_HEADER) ||
                      block_has(block, STAGE_OPERATOR_TOTAL) || block_has(block, STAGE_RUNTIME);
 
-    if (block->upcoming.count) {
-        operators_add(log, block, NPU_OPERATOR, sizeof NPU_OPERATOR - 1, UNKNOWN, block->last_line);
-        block->incomplete = true;
-    }
     operators_finish(log, block, delimited, NULL);
 }
 

@@ -1,5 +1,5 @@
 /* The debug lines of Arm's core driver, which say what the NPU is and what each counter counts. */
-#include "input/dialects/reader.h"
+#include "input/log/reader.h"
 
 enum {
     LARGEST_MACS_LOG2 = 15,
@@ -12,11 +12,11 @@ static bool take_event(struct log *log, struct match *match)
 
     if (index >= MAX_NUMBERED_COUNTERS)
         return false;
-    log->setting.reporter = FAMILY_NONE;
+    log->core->setting.reporter = FAMILY_NONE;
     bool readable = number >= 0 && number <= UINT16_MAX;
-    log->setting.events.counters[(int)index].by =
+    log->core->setting.events.counters[(int)index].by =
         readable ? EVENT_BY_HARDWARE_NUMBER : EVENT_UNSTATED;
-    log->setting.events.counters[(int)index].number = readable ? (guint16)number : 0;
+    log->core->setting.events.counters[(int)index].number = readable ? (guint16)number : 0;
     return take_sign(log, match);
 }
 
@@ -26,14 +26,15 @@ static bool take_config(struct log *log, struct match *match)
 
     if (product > NPUPROF_PRODUCT_U85 || macs_log2 > LARGEST_MACS_LOG2)
         return false;
-    log->setting.reporter = FAMILY_NONE;
-    log->setting.npu = npu_from_config((uint32_t)product << PRODUCT_SHIFT | (uint32_t)macs_log2);
+    log->core->setting.reporter = FAMILY_NONE;
+    log->core->setting.npu =
+        npu_from_config((uint32_t)product << PRODUCT_SHIFT | (uint32_t)macs_log2);
     return take_sign(log, match);
 }
 
 static bool take_stream_size(struct log *log, struct match *match)
 {
-    log->setting.stream_bytes = match->values[0];
+    log->core->setting.stream_bytes = match->values[0];
     return take_sign(log, match);
 }
 

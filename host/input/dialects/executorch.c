@@ -1,12 +1,13 @@
 /* The lines that only ExecuTorch's Arm runner prints. Every figure is a total. */
 #include <string.h>
 
-#include "input/dialects/reader.h"
+#include "input/dialects/pmu_report.h"
 
 #define LIST_CHARACTERS G_CSET_A_2_Z G_CSET_DIGITS "_, "
 
 enum {
-    LONGEST_LIST = 1024
+    LONGEST_LIST = 1024,
+    PRODUCT_SHIFT = 28,
 };
 
 enum delegate_line {
@@ -17,6 +18,39 @@ enum delegate_line {
     DELEGATE_INPUTS,
     DELEGATE_OUTPUTS,
 };
+
+struct runner_report {
+    GStrv event_list;
+    struct counters device_events; /* the number of each counter's event */
+    double implied_inferences;
+    bool per_inference, cycles_overflowed, has_device;
+};
+
+struct simulator {
+    bool is_fast;
+};
+
+static void report_end(void *state)
+{
+    struct runner_report *report = state;
+
+    g_strfreev(report->event_list);
+    counters_clear(&report->device_events);
+}
+
+static struct runner_report *report_of(struct block *block)
+{
+    static const struct state_type type = {sizeof(struct runner_report), report_end};
+
+    return state_of(&block->states, &type);
+}
+
+static struct simulator *simulator_of(struct log *log)
+{
+    static const struct state_type type = {sizeof(struct simulator), NULL};
+
+    return state_of(&log->core->states, &type);
+}
 
 static struct block *claim(struct block *block)
 {
@@ -31,14 +65,14 @@ double executorch_check_total(struct block *block, struct match *match, double t
     if (!known(total) || !match_more(match, " ( % per inference)"))
         return total;
     double mean = match->values[match->count - 1];
-    claim(block)->per_inference = true;
+    report_of(claim(block))->per_inference = true;
     /* The mean has two decimals, but some ports compute it in single precision. */
     if (fabs(total / inferences - mean) > 0.01 + mean * 1e-6) {
         block->damaged++;
         return UNKNOWN;
     }
     if (mean >= 1)
-        block->implied_inferences = round(total / mean);
+        report_of(block)->implied_inferences = round(total / mean);
     return total;
 }
 
@@ -86,8 +120,16 @@ static bool take_wait(struct log *log, struct match *match)
 static bool take_device(struct log *log, struct match *match)
 {
     struct block *block = claim(pmu_report_block_again(log, match, STAGE_DEVICES));
-    double failures = match->values[3];
+    double product = match->values[1], failures = match->values[3];
+    enum npu_kind kind = product <= NPUPROF_PRODUCT_U85
+                             ? npu_from_config((uint32_t)product << PRODUCT_SHIFT).kind
+                             : NPU_UNKNOWN;
 
+    /* The totals of two kinds of NPU are those of neither. */
+    if (kind != block->setting.npu.kind)
+        block->setting.npu =
+            (struct npu){.kind = report_of(block)->has_device ? NPU_UNKNOWN : kind};
+    report_of(block)->has_device = true;
     if (failures > 0)
         findings_add(block->run->findings, FINDING_FAILED_JOBS,
                      "%s job%s failed, and the figures include %s.", grouped(failures).text,
@@ -108,12 +150,12 @@ static bool take_device_cycles(struct log *log, struct match *match)
 {
     struct block *block = claim(pmu_report_block_again(log, match, STAGE_DEVICES));
 
-    block->cycles_overflowed |= overflowed(block, match, "the cycle counter");
+    report_of(block)->cycles_overflowed |= overflowed(block, match, "the cycle counter");
     return true;
 }
 
 /* Sums over NPUs, as long as they all count the same event there. The report does not say what its
- * numbers for events are numbers in, so they give no names. */
+ * numbers for events are numbers in, so they give labels and no names. */
 static void add_device_counter(struct block *block, struct match *match, struct counters *counters)
 {
     const double *values = match->values + match->count - 3;
@@ -122,9 +164,15 @@ static void add_device_counter(struct block *block, struct match *match, struct 
         return;
     const char *name = numbered_counter((unsigned)values[0]);
     double value = block_count(block, values[2]);
-    if (!counters_find(&block->device_events, name))
-        counters_set(&block->device_events, name, values[1]);
-    if (overflowed(block, match, name) || counters_get(&block->device_events, name) != values[1])
+    if (!counters_find(&report_of(block)->device_events, name)) {
+        g_autofree char *key = g_strconcat(name, "_event", NULL);
+        g_autofree char *number = g_strdup_printf("%.0f", values[1]);
+
+        counters_set(&report_of(block)->device_events, name, values[1]);
+        run_add_label(block->run, key, number);
+    }
+    if (overflowed(block, match, name) ||
+        counters_get(&report_of(block)->device_events, name) != values[1])
         value = UNKNOWN;
     counters_add(counters, name, value);
 }
@@ -184,7 +232,7 @@ static bool take_delegate(struct log *log, struct match *match)
 
 static bool take_capacity_notice(struct log *log, struct match *match)
 {
-    struct run *run = log->blocks[FAMILY_PMU_REPORT].run;
+    struct run *run = block_of(log, FAMILY_PMU_REPORT)->run;
 
     if (run && !findings_find(run->findings, FINDING_BUFFER_FULL))
         findings_add(run->findings, FINDING_BUFFER_FULL, "%s",
@@ -196,33 +244,15 @@ static bool take_capacity_notice(struct log *log, struct match *match)
     return true;
 }
 
-/* Returns whether the list may go on, in the next line. */
-static bool extend_list(GString *list, const char *text)
-{
-    size_t length = strspn(text, LIST_CHARACTERS);
-
-    g_string_append_len(list, text, (gssize)MIN(length, LONGEST_LIST));
-    if (text[length] == ']')
-        g_string_append_c(list, ',');
-    return !text[length] && list->len < LONGEST_LIST;
-}
-
-static void follow_wrapped_list(struct log *log, const struct line *line)
-{
-    GString *list = log->blocks[FAMILY_PMU_REPORT].event_list;
-    char stop = line->text[strspn(line->text, LIST_CHARACTERS)];
-
-    if (!list || (stop && stop != ']') || !extend_list(list, line->text))
-        log->follow = NULL;
-}
-
 static bool take_event_list(struct log *log, struct match *match)
 {
     struct block *block = claim(pmu_report_block(log, match, STAGE_EVENT_LIST));
+    size_t length = MIN(strspn(match->rest, LIST_CHARACTERS), LONGEST_LIST);
+    g_autofree char *list = g_strndup(match->rest, length + 1);
 
-    block->event_list = g_string_new(NULL);
-    if (extend_list(block->event_list, match->rest))
-        log->follow = follow_wrapped_list;
+    list[length] = list[length] == ']' ? ',' : '\0';
+    report_of(block)->event_list = g_strsplit(list, ",", MAX_NUMBERED_COUNTERS + 1);
+    match->rest += length;
     return true;
 }
 
@@ -230,7 +260,7 @@ static bool take_event_list(struct log *log, struct match *match)
  * rest: a list that is too short is trusted only up to its first strange name. */
 static void read_event_list(const struct log *log, struct block *block)
 {
-    g_auto(GStrv) words = g_strsplit(block->event_list->str, ",", MAX_NUMBERED_COUNTERS + 1);
+    GStrv words = report_of(block)->event_list;
     guint count = MAX(g_strv_length(words), 1) - 1;
     bool too_short = count < MAX_NUMBERED_COUNTERS &&
                      counters_find(&block->run->counters, numbered_counter(count));
@@ -250,9 +280,9 @@ static void settle_inferences(struct block *block)
 {
     struct run *run = block->run;
 
-    if (!known(run->inferences) && block->implied_inferences > 1)
-        run->inferences = block->implied_inferences;
-    if (block->per_inference || block_has(block, STAGE_DELEGATIONS))
+    if (!known(run->inferences) && report_of(block)->implied_inferences > 1)
+        run->inferences = report_of(block)->implied_inferences;
+    if (report_of(block)->per_inference || block_has(block, STAGE_DELEGATIONS))
         return;
     run->jobs = run->inferences;
     if (run->jobs == 1 || !known(run->jobs))
@@ -270,10 +300,16 @@ void executorch_finish(struct log *log, struct block *block)
     struct run *run = block->run;
 
     settle_inferences(block);
+    if (report_of(block)->cycles_overflowed)
+        run->npu_cycles = UNKNOWN;
     /* Its one operator line is the time in the back end. */
     if (!known(run->cpu_operator_cycles))
         run->cpu_operator_cycles = operators_sum(block);
-    if (block->event_list)
+    if (simulator_of(log)->is_fast && !known(run->npu_cycles))
+        findings_add(run->findings, FINDING_NO_SAMPLES,
+                     "The simulator ran with --fast, so run_fvp.sh removed the NPU's counters from "
+                     "the log. Run it again without --fast.");
+    else if (report_of(block)->event_list)
         read_event_list(log, block);
     else if (block_has(block, STAGE_INFERENCES) && !block_has(block, STAGE_DEVICES) &&
              (run->counters.count || !known(run->cpu_cycles)))
@@ -282,6 +318,15 @@ void executorch_finish(struct log *log, struct block *block)
         findings_add(run->findings, FINDING_NO_JOBS,
                      "The runner saw no NPU job: nothing was delegated, or the driver's hooks "
                      "were not linked.");
+}
+
+/* run_fvp.sh prints this before the run's output. */
+static bool take_simulator(struct log *log, struct match *match)
+{
+    log_restart(log);
+    log->core->setting.origin = ORIGIN_SIMULATOR;
+    simulator_of(log)->is_fast = match->detail;
+    return true;
 }
 
 /* The back end on Linux prints this alone, for each job. */
@@ -316,6 +361,8 @@ const struct form executorch_forms[] = {
     {"Ethos-U PMU record buffer overflowed", take_capacity_notice, false},
     {"Ethos-U PMU device/layout capacity exceeded", take_capacity_notice, false},
     {"Ethos-U PMU Events : [", take_event_list, 0},
+    {"NPU PMU counters are simulated", take_simulator, false},
+    {"NPU PMU counters: N/A (--fast)", take_simulator, true},
     {"Ethos-U cycle counter: #", take_linux_cycles, 0},
     {"Ethos-U Linux delegate cycle counter: #", take_linux_cycles, 0},
     {0},

@@ -1,7 +1,7 @@
 /* Himax's samples: the CPU's ticks around one inference. */
 #include <string.h>
 
-#include "input/dialects/reader.h"
+#include "input/log/reader.h"
 
 enum {
     LONGEST_NAME = 80

@@ -1,5 +1,5 @@
 /* Infineon's ModusToolbox ML library: mean cycles for the CPU, then for the NPU. */
-#include "input/dialects/reader.h"
+#include "input/log/reader.h"
 
 enum {
     PART_CPU = 1,
@@ -8,7 +8,8 @@ enum {
 
 static bool take_profile(struct log *log, struct match *match)
 {
-    struct block *block = block_at_stage(log, FAMILY_VENDOR, "infineon", match, match->detail);
+    struct block *block =
+        block_at_stage(log, FAMILY_VENDOR, "infineon", match, match->detail, true);
     struct run *run = block->run;
     double cycles = match->values[0];
     double hertz = match->values[3] > 0 ? match->values[3] * 1e6 : UNKNOWN;

@@ -1,7 +1,8 @@
-/* Arm's ML Embedded Evaluation Kit, from 21.03 on, and its forks. Every figure is a mean. */
+/* Arm's ML Embedded Evaluation Kit, from 21.03 on, and its forks. Every figure is a mean.
+ * People who print counters themselves tend to copy its lines. */
 #include <string.h>
 
-#include "input/dialects/reader.h"
+#include "input/log/reader.h"
 
 #define DIALECT "evaluation-kit"
 
@@ -23,7 +24,28 @@ enum field {
     FIELD_TIME,
     FIELD_COUNTER,
     FIELD_EARLY_COUNTER, /* of 21.03, which prints no total */
+    FIELD_BARE_COUNTER,  /* with no "NPU " before its name */
 };
+
+/* The first two are printed ahead of their report, so the program holds them until it opens. */
+struct kit_report {
+    double inferences;
+    struct counters overflows;
+    double cpu_active, announced_samples;
+    bool figures_go_on; /* a unit follows them, so one that ends its line was cut */
+};
+
+static void report_end(void *state)
+{
+    counters_clear(&((struct kit_report *)state)->overflows);
+}
+
+static struct kit_report *report_in(struct state **states)
+{
+    static const struct state_type type = {sizeof(struct kit_report), report_end};
+
+    return state_of(states, &type);
+}
 
 static void leave_out(struct run *run, const char *name)
 {
@@ -53,21 +75,52 @@ static void leave_out_overflows(const struct counters *overflows, struct run *ru
     }
 }
 
-static void finish(struct log *log G_GNUC_UNUSED, struct block *block)
+/* The report holds its cycles twice, which shows a lost digit. */
+static void check_total(struct block *block)
 {
     struct run *run = block->run;
-
-    leave_out_overflows(&block->overflows, run);
     double active = counters_get(&run->counters, "NPU_ACTIVE");
     double idle = counters_get(&run->counters, "NPU_IDLE");
-    if (fabs(active + idle - run->npu_cycles) > ROUNDING)
-        findings_add(run->findings, FINDING_LOG_DAMAGED,
-                     "In the report at line %s, active and idle cycles do not add up to the "
-                     "total: a digit was lost, or two reports ran together.",
-                     grouped(block->first_line).text);
+    double excess = fabs(active + idle - run->npu_cycles);
+
+    if (excess <= ROUNDING && block->open_figure == run->npu_cycles)
+        block->open_ended = false;
+    if (!(excess > ROUNDING))
+        return;
+    run->npu_cycles = UNKNOWN;
+    leave_out(run, "NPU_ACTIVE");
+    leave_out(run, "NPU_IDLE");
+    findings_add(run->findings, FINDING_LOG_DAMAGED,
+                 "In the report at line %s, active and idle cycles do not add up to the total, so "
+                 "all three are left out. A digit was lost, or two reports ran together.",
+                 grouped(block->first_line).text);
+}
+
+/* Nothing says that these are the kit's means, and without the NPU's time they are no report. */
+static void finish_bare_counters(struct log *log, struct block *block)
+{
+    block->run->dialect = g_intern_static_string("named-counters");
+    block->run->basis = BASIS_TOTAL;
+    if (counters_find(&block->run->counters, "NPU_ACTIVE"))
+        return;
+    counters_clear(&block->run->counters);
+    note_unread(log, block->first_line);
+}
+
+static void finish(struct log *log, struct block *block)
+{
+    const struct kit_report *report = report_in(&block->states);
+    struct run *run = block->run;
+
+    if (block->seen == 1 << FIELD_BARE_COUNTER) {
+        finish_bare_counters(log, block);
+        return;
+    }
+    leave_out_overflows(&report->overflows, run);
+    check_total(block);
     /* What the kit calls active CPU cycles is the CPU's count less the NPU's active cycles. */
-    if (!known(run->cpu_cycles))
-        run->cpu_cycles = block->cpu_active + active;
+    if (!known(run->cpu_cycles) && block_has(block, FIELD_CPU_ACTIVE))
+        run->cpu_cycles = report->cpu_active + counters_get(&run->counters, "NPU_ACTIVE");
     if (run->counters.count || block_has(block, FIELD_TOTAL))
         block->incomplete =
             !counters_find(&run->counters, "NPU_ACTIVE") ||
@@ -77,7 +130,7 @@ static void finish(struct log *log G_GNUC_UNUSED, struct block *block)
 
 static bool within_reach(const struct log *log, const struct match *match)
 {
-    const struct block *block = &log->blocks[FAMILY_KIT];
+    const struct block *block = block_of(log, FAMILY_KIT);
 
     return block->run && match->line->number - block->last_line <= REACH;
 }
@@ -86,15 +139,17 @@ static struct block *kit_block(struct log *log, const struct match *match, enum 
                                bool repeated)
 {
     if (repeated)
-        block_close(log, FAMILY_KIT);
+        block_close_before(log, FAMILY_KIT, field == FIELD_HEADER);
     struct block *block = block_for(log, FAMILY_KIT, DIALECT, match);
     if (!block->seen) {
+        struct kit_report *ahead = report_in(&log->core->states);
+
         block->finish = finish;
+        block->has_opening = field == FIELD_HEADER;
         block->run->basis = BASIS_MEAN;
-        block->run->inferences = log->kit_inferences;
-        block->overflows = log->kit_overflows;
-        log->kit_inferences = UNKNOWN;
-        log->kit_overflows = (struct counters){0};
+        block->run->inferences = ahead->inferences > 0 ? ahead->inferences : UNKNOWN;
+        *report_in(&block->states) = *ahead;
+        *ahead = (struct kit_report){0};
     }
     block->seen |= G_GUINT64_CONSTANT(1) << field;
     return block;
@@ -102,13 +157,13 @@ static struct block *kit_block(struct log *log, const struct match *match, enum 
 
 static struct block *block_with(struct log *log, const struct match *match, enum field field)
 {
-    return kit_block(log, match, field, block_has(&log->blocks[FAMILY_KIT], (int)field));
+    return kit_block(log, match, field, block_has(block_of(log, FAMILY_KIT), (int)field));
 }
 
 /* 21.03 prints six digits of a mean, as in 5.47541e+06, so the total gives the rest. */
 static double read_rounded_mean(const struct log *log, struct match *match)
 {
-    const struct run *run = log->blocks[FAMILY_KIT].run;
+    const struct run *run = block_of(log, FAMILY_KIT)->run;
     double rounded = match->values[1] * pow(10, match->values[2]);
     double exact = run ? match->values[0] / run->inferences : UNKNOWN;
 
@@ -143,34 +198,34 @@ static bool take_header(struct log *log, struct match *match)
 
 static bool take_inferences(struct log *log, struct match *match)
 {
-    log->kit_inferences = match->values[0] > 0 ? match->values[0] : UNKNOWN;
+    report_in(&log->core->states)->inferences = match->values[0];
     return take_sign(log, match);
 }
 
 static bool take_samples(struct log *log, struct match *match)
 {
-    struct block *block = &log->blocks[FAMILY_KIT];
+    struct block *block = block_of(log, FAMILY_KIT);
 
     /* Audio applications count samples too. */
     if (!within_reach(log, match) || block->seen != 1 << FIELD_HEADER || !(match->values[0] > 0))
         return false;
-    block->announced_samples = match->values[0];
+    report_in(&block->states)->announced_samples = match->values[0];
     return true;
 }
 
 static bool take_statistics_header(struct log *log, struct match *match)
 {
-    struct block *block = &log->blocks[FAMILY_KIT];
+    struct block *block = block_of(log, FAMILY_KIT);
 
-    if (within_reach(log, match) && block->announced_samples > 0)
-        block->run->inferences = block->announced_samples;
+    if (within_reach(log, match) && report_in(&block->states)->announced_samples > 0)
+        block->run->inferences = report_in(&block->states)->announced_samples;
     return true;
 }
 
 static void set_counter(struct log *log, const struct match *match, enum field field,
                         const char *name, double mean)
 {
-    const struct run *open = log->blocks[FAMILY_KIT].run;
+    const struct run *open = block_of(log, FAMILY_KIT)->run;
     struct block *block =
         kit_block(log, match, field, open && counters_find(&open->counters, name));
 
@@ -232,7 +287,7 @@ static enum unit read_unit(struct match *match)
 static bool is_counter_line(const struct log *log, const struct match *match, const char *name,
                             enum unit unit)
 {
-    const struct block *block = &log->blocks[FAMILY_KIT];
+    const struct block *block = block_of(log, FAMILY_KIT);
     bool is_total = g_str_equal(name, "TOTAL");
     bool is_one_word = !strchr(name, '_') || g_str_has_prefix(name, "NPU_");
 
@@ -251,14 +306,22 @@ static bool take_counter(struct log *log, struct match *match)
     const char *name = read_name(match, buffer);
     enum unit unit = read_unit(match);
 
-    if (!name || !match_more(match, " :"))
+    if (!name)
         return false;
+    if (!match_more(match, " :") && !match_more(match, " =")) {
+        if (event_is_known(log->event_names, name) && strpbrk(match->rest, G_CSET_DIGITS))
+            note_unread(log, match->line->number);
+        return false;
+    }
     double mean = read_mean(log, match);
     bool ends_line = !*match->rest;
     enum unit unit_behind = unit ? UNIT_NONE : read_unit(match);
-    if (!is_counter_line(log, match, name, unit ? unit : unit_behind))
+    if (!is_counter_line(log, match, name, unit ? unit : unit_behind)) {
+        if (within_reach(log, match) && known(mean))
+            note_unread(log, match->line->number);
         return false;
-    if (!unit && ends_line && log->blocks[FAMILY_KIT].figures_go_on) {
+    }
+    if (!unit && ends_line && report_in(&block_of(log, FAMILY_KIT)->states)->figures_go_on) {
         match->damaged = true;
         mean = UNKNOWN;
     }
@@ -269,19 +332,43 @@ static bool take_counter(struct log *log, struct match *match)
     } else {
         set_counter(log, match, FIELD_COUNTER, name, mean);
     }
-    log->blocks[FAMILY_KIT].figures_go_on |= unit_behind == UNIT_USUAL;
+    report_in(&block_of(log, FAMILY_KIT)->states)->figures_go_on |= unit_behind == UNIT_USUAL;
     return true;
+}
+
+/* "NAME: N", for the name of an event. */
+static bool take_bare_counter(struct log *log, struct match *match)
+{
+    char buffer[LONGEST_NAME + 1];
+
+    if (match->start > match->floor && is_name_character(match->start[-1]))
+        return false;
+    match->rest = match->start;
+    const char *name = read_name(match, buffer);
+    if (!name || !event_is_known(log->event_names, name))
+        return false;
+    read_unit(match);
+    bool is_labelled = match_more(match, " :") || match_more(match, " =");
+    double count = read_mean(log, match);
+    if (is_labelled && known(count)) {
+        read_unit(match);
+        set_counter(log, match, FIELD_BARE_COUNTER, name, count);
+        return true;
+    }
+    if (strpbrk(match->start + strlen(buffer), G_CSET_DIGITS))
+        note_unread(log, match->line->number);
+    return false;
 }
 
 static bool take_cpu_figure(struct log *log, struct match *match)
 {
-    if (!within_reach(log, match) || block_has(&log->blocks[FAMILY_KIT], match->detail))
+    if (!within_reach(log, match) || block_has(block_of(log, FAMILY_KIT), match->detail))
         return false;
     double mean = read_mean(log, match);
     struct block *block = block_with(log, match, (enum field)match->detail);
 
     if (match->detail == FIELD_CPU_ACTIVE)
-        block->cpu_active = block_cpu_cycles(block, mean);
+        report_in(&block->states)->cpu_active = block_cpu_cycles(block, mean);
     else if (match->detail == FIELD_CPU_TOTAL)
         block->run->cpu_cycles = block_cpu_cycles(block, mean);
     else
@@ -292,12 +379,13 @@ static bool take_cpu_figure(struct log *log, struct match *match)
 /* Printed when the counters are read, so ahead of the report. */
 static bool take_overflow(struct log *log, struct match *match)
 {
+    struct counters *overflows = &report_in(&log->core->states)->overflows;
     char buffer[LONGEST_NAME + 1];
 
     match_more(match, "NPU ");
     const char *name = match_more(match, "CPU TOTAL") ? "CPU TOTAL" : read_name(match, buffer);
-    if (name && event_names_keep(log->event_names, name) && log->kit_overflows.count < MAX_COUNTERS)
-        counters_set(&log->kit_overflows, name, UNKNOWN);
+    if (name && event_names_keep(log->event_names, name) && overflows->count < MAX_COUNTERS)
+        counters_set(overflows, name, UNKNOWN);
     return true;
 }
 
@@ -310,6 +398,24 @@ const struct form kit_forms[] = {
     {"Active NPU cycles:", take_early_counter, true},
     {"Idle NPU cycles:", take_early_counter, false},
     {"NPU ", take_counter, 0},
+    {"ETHOSU_PMU_", take_bare_counter, 0},
+    {"AO_A", take_bare_counter, 0},
+    {"AO_S", take_bare_counter, 0},
+    {"AXI0", take_bare_counter, 0},
+    {"AXI1", take_bare_counter, 0},
+    {"AXI_", take_bare_counter, 0},
+    {"CC_S", take_bare_counter, 0},
+    {"ECC_", take_bare_counter, 0},
+    {"EXT0", take_bare_counter, 0},
+    {"EXT1", take_bare_counter, 0},
+    {"EXT_", take_bare_counter, 0},
+    {"MAC_", take_bare_counter, 0},
+    {"NPU_", take_bare_counter, 0},
+    {"SRAM", take_bare_counter, 0},
+    {"WD_A", take_bare_counter, 0},
+    {"WD_P", take_bare_counter, 0},
+    {"WD_S", take_bare_counter, 0},
+    {"WD_T", take_bare_counter, 0},
     {"Active CPU cycles:", take_cpu_figure, FIELD_CPU_ACTIVE},
     {"Active CPU cycles (approx):", take_cpu_figure, FIELD_CPU_ACTIVE},
     {"CPU ACTIVE cycles (approx):", take_cpu_figure, FIELD_CPU_ACTIVE},

@@ -1,7 +1,7 @@
 /* PLPROF rows: counters read at interrupts that were inserted into a U85's command stream. */
 #include <string.h>
 
-#include "input/dialects/reader.h"
+#include "input/log/reader.h"
 
 #define TABLE_END "END PER-LAYER"
 
@@ -14,29 +14,49 @@ static const char *const columns[] = {
     "EXT_WR_DATA_BEAT_WRITTEN",
 };
 
+/* First the program's, and then those of the block that follows them. */
+struct rows {
+    struct run *run; /* holds them */
+    double announced;
+};
+
+static void rows_end(void *state)
+{
+    run_free(((struct rows *)state)->run);
+}
+
+static struct rows *rows_in(struct state **states)
+{
+    static const struct state_type type = {sizeof(struct rows), rows_end};
+
+    return state_of(states, &type);
+}
+
 static bool take_begin(struct log *log, struct match *match)
 {
-    run_free(log->layer_rows);
-    log->layer_rows = run_new(log->file, "");
-    log->layer_rows_announced = match->values[0];
+    struct rows *rows = rows_in(&log->core->states);
+
+    run_free(rows->run);
+    *rows = (struct rows){run_new(log->file, ""), match->values[0]};
     return take_sign(log, match);
 }
 
 /* The values are an index, the cycles, and counters. A garbled row is counted as missing. */
 static bool take_row(struct log *log, struct match *match)
 {
+    struct rows *rows = rows_in(&log->core->states);
     double index = match->values[0];
 
-    if (!log->layer_rows || (index == 0 && log->layer_rows->rows)) {
-        run_free(log->layer_rows);
-        log->layer_rows = run_new(log->file, "");
+    if (!rows->run || (index == 0 && rows->run->rows)) {
+        run_free(rows->run);
+        rows->run = run_new(log->file, "");
     }
-    log->layer_rows_announced = fmax(log->layer_rows_announced, index + 1);
+    rows->announced = fmax(rows->announced, index + 1);
     if (match->damaged || match->values[match->count - 1] < 0)
         return true;
 
     g_autofree char *name = g_strdup_printf("window %.0f", index);
-    struct run_row *row = run_add_row(log->layer_rows, name);
+    struct run_row *row = run_add_row(rows->run, name);
     row->cycles = match->values[1];
     for (unsigned i = 2; i < match->count; i++)
         counters_set(&row->counters, numbered_counter(i - 2), match->values[i]);
@@ -56,8 +76,8 @@ static void follow_table(struct log *log, const struct line *line)
 {
     struct match match = {.line = line, .detail = SIGN_LAYER_ROWS};
 
-    if (!log->layer_rows || strstr(line->text, TABLE_END)) {
-        log->follow = NULL;
+    if (!rows_in(&log->core->states)->run || strstr(line->text, TABLE_END)) {
+        log->core->follow = NULL;
         return;
     }
     match.rest = strrchr(line->text, ',');
@@ -71,7 +91,7 @@ static void follow_table(struct log *log, const struct line *line)
 
 static bool take_table(struct log *log, struct match *match)
 {
-    log->follow = follow_table;
+    log->core->follow = follow_table;
     return take_begin(log, match);
 }
 
@@ -84,13 +104,15 @@ const struct form layer_row_forms[] = {
 
 void layer_rows_attach(struct log *log, struct block *block)
 {
-    if (!log->layer_rows)
+    struct rows *rows = rows_in(&log->core->states);
+
+    if (!rows->run)
         return;
-    block->run->rows = g_steal_pointer(&log->layer_rows->rows);
-    block->follows_rows = log->layer_rows_announced > 0;
-    block->damaged += fmax(log->layer_rows_announced - length_of(block->run->rows), 0);
-    g_clear_pointer(&log->layer_rows, run_free);
-    log->layer_rows_announced = 0;
+    block->run->rows = g_steal_pointer(&rows->run->rows);
+    rows_in(&block->states)->announced = rows->announced;
+    block->damaged += fmax(rows->announced - length_of(block->run->rows), 0);
+    g_clear_pointer(&rows->run, run_free);
+    rows->announced = 0;
 }
 
 /* A column gets its name only from a report that counts that event, in that place. */
@@ -101,13 +123,13 @@ static void name_columns(const struct run *run, struct run_row *row)
             row->counters.items[i].name = run->counters.items[i].name;
 }
 
-void layer_rows_explain(const struct block *block)
+void layer_rows_explain(struct block *block)
 {
     struct run *run = block->run;
     guint count = length_of(run->rows);
     double cycles = 0;
 
-    if (!block->follows_rows)
+    if (!(rows_in(&block->states)->announced > 0))
         return;
     for (guint i = 0; i < count; i++) {
         name_columns(run, run->rows->pdata[i]);

@@ -2,7 +2,7 @@
 #include <jansson.h>
 #include <string.h>
 
-#include "input/dialects/reader.h"
+#include "input/log/reader.h"
 
 #define DIALECT "monitor"
 
@@ -66,8 +66,9 @@ static bool same_events(const struct programmed_events *a, const struct programm
 
 static bool take_sample(struct log *log, struct match *match)
 {
-    struct block *block = &log->blocks[FAMILY_MONITOR];
-    struct reading reading = {.events.enum_is_renumbered = log->setting.events.enum_is_renumbered};
+    struct block *block = block_of(log, FAMILY_MONITOR);
+    struct reading reading = {.events.enum_is_renumbered =
+                                  log->core->setting.events.enum_is_renumbered};
 
     match->damaged = !read_line(match, &reading);
     if (!match->damaged && block->rows > 0 && !same_events(&block->setting.events, &reading.events))

@@ -1,6 +1,6 @@
 /* NXP's i.MX 93 under Linux: its TensorFlow Lite delegate, and inference_runner. A block is one
  * call of an Ethos-U operator. */
-#include "input/dialects/reader.h"
+#include "input/dialects/partitions.h"
 
 enum {
     PART_COUNTERS = 1,
@@ -9,8 +9,22 @@ enum {
 };
 
 enum {
-    DELEGATE_OPTIONS = 4
+    DELEGATE_OPTIONS = 4,
+    U65_PRODUCT_MAJOR = 6,
+    LARGEST_MACS_LOG2 = 15,
 };
+
+struct delegate_options {
+    guint16 events[MAX_NUMBERED_COUNTERS]; /* 0 is none */
+    guint stated;                          /* a bit for each */
+};
+
+static struct delegate_options *options_of(struct log *log)
+{
+    static const struct state_type type = {sizeof(struct delegate_options), NULL};
+
+    return state_of(&log->core->states, &type);
+}
 
 static void drop_untimed_samples(struct log *log, struct block *block)
 {
@@ -31,17 +45,23 @@ static void drop_untimed_samples(struct log *log, struct block *block)
         ->severity = SEVERITY_WARNING;
 }
 
+static void finish(struct log *log, struct block *block)
+{
+    drop_untimed_samples(log, block);
+    partitions_add_job(log, block);
+}
+
 /* The delegate skips options that are 0, so the events after one move to lower counters. */
-static void assign_events(const struct log *log, struct programmed_events *events)
+static void assign_events(const struct delegate_options *options, struct programmed_events *events)
 {
     unsigned stated = 0, counter = 0;
 
     *events = (struct programmed_events){0};
-    for (; log->delegate_events_stated >> stated & 1; stated++) {
-        if (log->delegate_events[stated] == 0)
+    for (; options->stated >> stated & 1; stated++) {
+        if (options->events[stated] == 0)
             continue;
         events->counters[counter].by = EVENT_BY_DRIVER_ENUM;
-        events->counters[counter++].number = log->delegate_events[stated];
+        events->counters[counter++].number = options->events[stated];
     }
     for (; stated >= DELEGATE_OPTIONS && counter > 0 && counter < stated; counter++)
         events->counters[counter].by = EVENT_BY_DRIVER_ENUM;
@@ -49,29 +69,80 @@ static void assign_events(const struct log *log, struct programmed_events *event
 
 static struct block *job_block(struct log *log, const struct match *match, int part, bool delegate)
 {
-    struct block *block = block_at_stage(
-        log, FAMILY_LINUX, delegate ? "nxp-delegate" : "inference-runner", match, part);
+    struct block *block =
+        block_at_stage(log, FAMILY_LINUX, delegate ? "nxp-delegate" : "inference-runner", match,
+                       part, part == PART_COUNTERS);
 
-    block->finish = drop_untimed_samples;
+    block->finish = finish;
     block->run->jobs = 1;
     if (delegate && block->setting.npu.kind != NPU_U65) /* the only one that it drives */
         block->setting.npu = (struct npu){.kind = NPU_U65};
-    if (delegate && block->first_line == match->line->number && log->delegate_events_stated)
-        assign_events(log, &block->setting.events);
+    if (delegate && block->first_line == match->line->number && options_of(log)->stated)
+        assign_events(options_of(log), &block->setting.events);
     return block;
 }
 
 static bool take_event(struct log *log, struct match *match)
 {
+    struct delegate_options *options = options_of(log);
     double index = match->values[0], number = match->values[1];
 
     if (index >= MAX_NUMBERED_COUNTERS || number > UINT16_MAX)
         return false;
-    if (log->delegate_events_stated >> (unsigned)index) /* the next program's */
-        log->delegate_events_stated = 0;
-    log->delegate_events_stated |= 1U << (unsigned)index;
-    log->delegate_events[(int)index] = (guint16)number;
+    if (options->stated >> (unsigned)index) /* the next program's */
+        options->stated = 0;
+    options->stated |= 1U << (unsigned)index;
+    options->events[(int)index] = (guint16)number;
     return take_sign(log, match);
+}
+
+static bool take_partitions(struct log *log, struct match *match)
+{
+    block_close(log, FAMILY_LINUX);
+    partitions_announce(log, match->values[2]);
+    return take_sign(log, match);
+}
+
+/* inference_runner describes the system before each run's report. */
+static struct setting *runner_setting(struct log *log)
+{
+    struct setting *setting = &log->core->setting;
+
+    if (setting->reporter != FAMILY_NONE)
+        *setting = (struct setting){.origin = setting->origin};
+    return setting;
+}
+
+static bool take_runner_event(struct log *log, struct match *match)
+{
+    double index = match->values[0], number = match->values[1];
+
+    if (index >= MAX_NUMBERED_COUNTERS || !(number >= 0 && number <= UINT16_MAX))
+        return false;
+    struct programmed_events *events = &runner_setting(log)->events;
+    events->counters[(int)index].by = EVENT_BY_DRIVER_ENUM;
+    events->counters[(int)index].number = (guint16)number;
+    return take_sign(log, match);
+}
+
+static bool take_product(struct log *log, struct match *match)
+{
+    if (match->values[0] == U65_PRODUCT_MAJOR)
+        runner_setting(log)->npu.kind = NPU_U65;
+    return true;
+}
+
+static bool take_driver_version(struct log *log, struct match *match)
+{
+    runner_setting(log)->events.enum_is_renumbered = match->values[0] >= 2;
+    return true;
+}
+
+static bool take_macs(struct log *log, struct match *match)
+{
+    if (match->values[0] > 0 && match->values[0] <= LARGEST_MACS_LOG2)
+        runner_setting(log)->npu.macs_per_cycle = 1U << (unsigned)match->values[0];
+    return true;
 }
 
 static bool take_counters(struct log *log, struct match *match)
@@ -84,7 +155,7 @@ static bool take_counters(struct log *log, struct match *match)
         match->count = 0;
     }
     /* Without its end there is no telling which of them are whole. */
-    if (!match_more(match, " ]")) {
+    if (!match_more(match, " ]") || counters->count < DELEGATE_OPTIONS) {
         counters_clear(counters);
         block->damaged++;
     }
@@ -94,7 +165,7 @@ static bool take_counters(struct log *log, struct match *match)
 static bool take_cycles(struct log *log, struct match *match)
 {
     /* inference_runner's line could be any program's. */
-    if (!match->detail && log->blocks[FAMILY_LINUX].stage != PART_COUNTERS &&
+    if (!match->detail && block_of(log, FAMILY_LINUX)->stage != PART_COUNTERS &&
         log->sign_lines[SIGN_INFERENCE_RUNNER] == 0)
         return false;
     struct block *block = job_block(log, match, PART_CYCLES, match->detail);
@@ -111,7 +182,7 @@ static bool take_samples_header(struct log *log, struct match *match)
 
 static bool take_sample(struct log *log, struct match *match)
 {
-    struct block *block = &log->blocks[FAMILY_LINUX];
+    struct block *block = block_of(log, FAMILY_LINUX);
     double index = match->values[0];
     const struct sample sample = {match->values[1], match->values[3], UNKNOWN};
 
@@ -138,6 +209,12 @@ static bool take_full_buffer(struct log *log, struct match *match)
 
 const struct form nxp_forms[] = {
     {"pmu_event@ set to @.", take_event, SIGN_NXP_DELEGATE},
+    {"EthosuDelegate: @ nodes delegated out of @ nodes with @ partitions", take_partitions,
+     SIGN_NXP_DELEGATE},
+    {"Enabling @ with event #", take_runner_event, SIGN_INFERENCE_RUNNER},
+    {"product:{ major=@,", take_product, 0},
+    {"driver:{ major=@,", take_driver_version, 0},
+    {"macs_per_cc:@", take_macs, 0},
     {"Ethos_u PMUs : [", take_counters, true},
     {"PMUs : [", take_counters, false},
     {"Ethos-u cycle counter: #", take_cycles, true},

@@ -1,6 +1,4 @@
-/* Lists of operators and their times, which nothing need separate from one inference to the next.
- */
-#include "input/dialects/reader.h"
+#include "input/dialects/operators.h"
 
 struct timed_operator {
     const char *name; /* equal names are the same pointer */
@@ -16,44 +14,83 @@ static void operator_clear(void *item)
     counters_clear(&((struct timed_operator *)item)->counters);
 }
 
-static struct timed_operator *operator_at(const struct block *block, guint index)
+struct list {
+    GArray *operators;
+    struct counters upcoming; /* of the operator whose time comes next */
+    double last_line;
+    bool interrupted;
+};
+
+static void list_end(void *state)
 {
-    return &g_array_index(block->operators, struct timed_operator, index);
+    struct list *list = state;
+
+    g_clear_pointer(&list->operators, g_array_unref);
+    counters_clear(&list->upcoming);
 }
 
-guint operators_count(const struct block *block)
+static struct list *list_of(struct block *block)
 {
-    return block->operators ? block->operators->len : 0;
+    static const struct state_type type = {sizeof(struct list), list_end};
+
+    return state_of(&block->states, &type);
 }
 
-void operators_continue(struct block *block, double line)
+static struct timed_operator *operator_at(struct block *block, guint index)
 {
-    block->list_interrupted |= line > block->list_line + 1;
-    block->list_line = line;
+    return &g_array_index(list_of(block)->operators, struct timed_operator, index);
+}
+
+guint operators_count(struct block *block)
+{
+    const GArray *operators = list_of(block)->operators;
+
+    return operators ? operators->len : 0;
+}
+
+static struct list *list_continued(struct block *block, const struct line *line)
+{
+    struct list *list = list_of(block);
+
+    list->interrupted |= line->number > list->last_line + 1;
+    list->last_line = line->last_number;
+    return list;
+}
+
+void operators_add_counter(struct block *block, unsigned index, double value,
+                           const struct line *line)
+{
+    struct counters *upcoming = &list_continued(block, line)->upcoming;
+
+    if (counters_find(upcoming, numbered_counter(index))) {
+        counters_clear(upcoming);
+        block->damaged++;
+    }
+    counters_set(upcoming, numbered_counter(index), block_count(block, value));
 }
 
 void operators_add(struct log *log, struct block *block, const char *name, size_t length,
-                   double cycles, double line)
+                   double cycles, const struct line *line)
 {
     g_autofree char *whole_name = g_strndup(name, length);
-
-    operators_continue(block, line);
+    struct list *list = list_continued(block, line);
     const struct timed_operator timed = {g_string_chunk_insert_const(log->strings, whole_name),
                                          cycles,
-                                         line,
+                                         line->number,
                                          block->damaged,
-                                         block->list_interrupted,
-                                         block->upcoming};
-    if (!block->operators) {
-        block->operators = g_array_new(FALSE, FALSE, sizeof timed);
-        g_array_set_clear_func(block->operators, operator_clear);
+                                         list->interrupted,
+                                         list->upcoming};
+
+    if (!list->operators) {
+        list->operators = g_array_new(FALSE, FALSE, sizeof timed);
+        g_array_set_clear_func(list->operators, operator_clear);
     }
-    g_array_append_val(block->operators, timed);
-    block->upcoming = (struct counters){0};
-    block->list_interrupted = false;
+    g_array_append_val(list->operators, timed);
+    list->upcoming = (struct counters){0};
+    list->interrupted = false;
 }
 
-bool operators_include_npu(const struct block *block)
+bool operators_include_npu(struct block *block)
 {
     for (guint i = 0; i < operators_count(block); i++)
         if (g_str_equal(operator_at(block, i)->name, NPU_OPERATOR))
@@ -61,7 +98,7 @@ bool operators_include_npu(const struct block *block)
     return false;
 }
 
-bool operators_use_npu_clock(const struct block *block)
+bool operators_use_npu_clock(struct block *block)
 {
     for (guint i = 0; i < operators_count(block); i++)
         if (operator_at(block, i)->counters.count)
@@ -69,7 +106,7 @@ bool operators_use_npu_clock(const struct block *block)
     return false;
 }
 
-double operators_sum(const struct block *block)
+double operators_sum(struct block *block)
 {
     double sum = UNKNOWN;
 
@@ -79,7 +116,7 @@ double operators_sum(const struct block *block)
 }
 
 /* The length after which the names start over, by Knuth, Morris and Pratt's prefix function. */
-static guint shortest_period(const struct block *block)
+static guint shortest_period(struct block *block)
 {
     guint count = operators_count(block);
     g_autofree guint *border = g_new0(guint, count);
@@ -93,7 +130,7 @@ static guint shortest_period(const struct block *block)
     return count - border[count - 1];
 }
 
-static bool other_text_comes_every(const struct block *block, guint length)
+static bool other_text_comes_every(struct block *block, guint length)
 {
     for (guint i = length; i < operators_count(block); i += length)
         if (!operator_at(block, i)->after_other_text)
@@ -103,7 +140,7 @@ static bool other_text_comes_every(const struct block *block, guint length)
 
 /* A network can repeat itself too, so repeats are inferences only where the program printed
  * something between each, or where the NPU's operator is alone: Vela would have merged two. */
-static guint inference_length(const struct block *block, guint period)
+static guint inference_length(struct block *block, guint period)
 {
     guint count = operators_count(block);
 
@@ -115,7 +152,7 @@ static guint inference_length(const struct block *block, guint period)
     return count;
 }
 
-static void add_regions(struct block *block, guint first, guint end)
+static void add_regions(struct block *block, guint first, guint end, bool is_cut)
 {
     struct run *run = block->run;
     double cpu_cycles = UNKNOWN, npu_cycles = 0;
@@ -139,7 +176,7 @@ static void add_regions(struct block *block, guint first, guint end)
         accumulate(&run->jobs, 1);
         counters_add_all(&region->counters, &timed->counters, 1);
     }
-    if (!on_npu && !known(run->cpu_operator_cycles) && block->damaged == 0)
+    if (!on_npu && !known(run->cpu_operator_cycles) && block->damaged == 0 && !is_cut)
         run->cpu_operator_cycles = cpu_cycles;
     if (on_npu && !known(run->npu_cycles))
         run->npu_cycles = npu_cycles;
@@ -152,9 +189,14 @@ static void add_regions(struct block *block, guint first, guint end)
 void operators_finish(struct log *log, struct block *block, bool delimited,
                       void (*annotate)(struct run *run))
 {
-    guint count = operators_count(block);
     const char *dialect = block->run->dialect;
 
+    if (list_of(block)->upcoming.count) {
+        operators_add(log, block, NPU_OPERATOR, sizeof NPU_OPERATOR - 1, UNKNOWN,
+                      &(struct line){.number = block->last_line});
+        block->incomplete = true;
+    }
+    guint count = operators_count(block);
     if (!count)
         return;
     guint period = delimited ? count : shortest_period(block);
@@ -176,7 +218,7 @@ void operators_finish(struct log *log, struct block *block, bool delimited,
         block->incomplete |= count - first < length;
         block->damaged = operator_at(block, end - 1)->damaged -
                          (first ? operator_at(block, first - 1)->damaged : 0);
-        add_regions(block, first, end);
+        add_regions(block, first, end, count - first < length);
         if (annotate)
             annotate(block->run);
     }

@@ -1,13 +1,25 @@
 /* What boot banners and simulators say of the system. */
 #include <string.h>
 
-#include "input/dialects/reader.h"
+#include "input/log/reader.h"
 
 enum {
     FEWEST_U65_MACS = 256,
     MOST_MACS = 2048,
     LONGEST_OPERATOR_NAME = 64,
 };
+
+struct banner {
+    double architecture; /* its major version */
+    bool clock_is_assumed, lists_operators;
+};
+
+static struct banner *banner_of(struct log *log)
+{
+    static const struct state_type type = {sizeof(struct banner), NULL};
+
+    return state_of(&log->core->states, &type);
+}
 
 static bool take_boot(struct log *log, struct match *match)
 {
@@ -18,7 +30,7 @@ static bool take_boot(struct log *log, struct match *match)
 static bool take_simulator_start(struct log *log, struct match *match G_GNUC_UNUSED)
 {
     log_restart(log);
-    log->setting.origin = ORIGIN_SIMULATOR;
+    log->core->setting.origin = ORIGIN_SIMULATOR;
     return true;
 }
 
@@ -33,54 +45,52 @@ static bool take_simulator_end(struct log *log, struct match *match G_GNUC_UNUSE
         if (run)
             run->origin = ORIGIN_SIMULATOR;
     }
-    log->setting.origin = ORIGIN_UNKNOWN;
+    log->core->setting.origin = ORIGIN_UNKNOWN;
     return true;
 }
 
 static bool take_assumed_clock(struct log *log, struct match *match G_GNUC_UNUSED)
 {
-    log->setting.cpu_hz = 0;
-    log->setting.clock_is_assumed = true;
+    banner_of(log)->clock_is_assumed = true;
     return true;
 }
 
 /* The first line of the kit's banner, but for the warning that the clock is assumed. */
 static bool take_clock(struct log *log, struct match *match)
 {
-    bool assumed = log->setting.clock_is_assumed && log->setting.cpu_hz == 0;
+    bool assumed = banner_of(log)->clock_is_assumed;
 
     take_boot(log, match);
-    log->setting.clock_is_assumed = assumed;
-    log->setting.cpu_hz = match->values[0];
+    log->core->setting.cpu_hz = assumed ? 0 : match->values[0];
     return true;
 }
 
 static bool take_architecture(struct log *log, struct match *match)
 {
-    log->setting.reporter = FAMILY_NONE;
-    log->setting.architecture = match->values[0];
+    log->core->setting.reporter = FAMILY_NONE;
+    banner_of(log)->architecture = match->values[0];
     if (match->values[0] == 2)
-        log->setting.npu.kind = NPU_U85;
+        log->core->setting.npu.kind = NPU_U85;
     return true;
 }
 
 static bool take_driver_version(struct log *log, struct match *match)
 {
-    log->setting.events.enum_is_renumbered = match->values[0] >= 2;
+    log->core->setting.events.enum_is_renumbered = match->values[0] >= 2;
     return true;
 }
 
 /* The U55 and U65 share an architecture, and both come with 256 MACs. */
 static bool take_macs(struct log *log, struct match *match)
 {
-    struct npu *npu = &log->setting.npu;
+    struct npu *npu = &log->core->setting.npu;
     double macs = match->values[0];
 
     for (unsigned size = 32; size <= MOST_MACS; size *= 2) {
         if (size != macs)
             continue;
         npu->macs_per_cycle = size;
-        if (log->setting.architecture == 1 && size != FEWEST_U65_MACS)
+        if (banner_of(log)->architecture == 1 && size != FEWEST_U65_MACS)
             npu->kind = size < FEWEST_U65_MACS ? NPU_U55 : NPU_U65;
     }
     return true;
@@ -88,8 +98,8 @@ static bool take_macs(struct log *log, struct match *match)
 
 static bool take_operator_count(struct log *log, struct match *match G_GNUC_UNUSED)
 {
-    log->setting.lists_operators = true;
-    log->setting.cpu_operators = 0;
+    banner_of(log)->lists_operators = true;
+    log->core->setting.cpu_operators = 0;
     return true;
 }
 
@@ -98,10 +108,10 @@ static bool take_operator(struct log *log, struct match *match)
     size_t length = strspn(match->rest, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_-");
     g_autofree char *name = g_strndup(match->rest, MIN(length, LONGEST_OPERATOR_NAME));
 
-    if (!log->setting.lists_operators || !length)
+    if (!banner_of(log)->lists_operators || !length)
         return false;
-    if (!g_str_equal(name, "ethos-u") && log->setting.cpu_operators++ == 0)
-        log->setting.first_cpu_operator = g_string_chunk_insert_const(log->strings, name);
+    if (!g_str_equal(name, "ethos-u") && log->core->setting.cpu_operators++ == 0)
+        log->core->setting.first_cpu_operator = g_string_chunk_insert_const(log->strings, name);
     return true;
 }
 

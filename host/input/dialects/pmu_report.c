@@ -1,6 +1,6 @@
 /* The cycle count and numbered counters that Zephyr's sample prints for each job. ExecuTorch and
  * Arm's core software print the same lines, and Arm's monitor the counters alone. */
-#include "input/dialects/reader.h"
+#include "input/dialects/pmu_report.h"
 
 #define DIALECT "pmu-report"
 #define COUNTER_STAGES (((G_GUINT64_CONSTANT(1) << MAX_NUMBERED_COUNTERS) - 1) << STAGE_COUNTER_0)
@@ -8,6 +8,18 @@
 enum {
     FEWEST_COUNTERS = 4
 };
+
+struct pmu_report {
+    bool figures_go_on; /* a mean follows them, so one that ends its line was cut */
+    bool counters_differ;
+};
+
+static struct pmu_report *report_of(struct block *block)
+{
+    static const struct state_type type = {sizeof(struct pmu_report), NULL};
+
+    return state_of(&block->states, &type);
+}
 
 static bool has_counters_alone(const struct block *block)
 {
@@ -24,7 +36,7 @@ static void finish_monitor(struct block *block)
                  "The figures are the last of %s samples by Arm's monitor, and miss whatever ran "
                  "after it. Its Event Recorder back end adds cycles and QREAD, and so layers.",
                  grouped(block->rows + 1).text);
-    if (block->counters_differ || run->counters.count < 2)
+    if (report_of(block)->counters_differ || run->counters.count < 2)
         return;
     run->counters.count = 1;
     findings_add(run->findings, FINDING_MONITOR_FAULT,
@@ -50,7 +62,8 @@ static void finish(struct log *log, struct block *block)
 
 struct block *pmu_report_block(struct log *log, const struct match *match, int stage)
 {
-    struct block *block = block_at_stage(log, FAMILY_PMU_REPORT, DIALECT, match, stage);
+    struct block *block =
+        block_at_stage(log, FAMILY_PMU_REPORT, DIALECT, match, stage, stage <= STAGE_PMU_HEADER);
 
     block->finish = finish;
     if (log->sign_lines[SIGN_EXECUTORCH] == match->line->number)
@@ -60,7 +73,7 @@ struct block *pmu_report_block(struct log *log, const struct match *match, int s
 
 struct block *pmu_report_block_again(struct log *log, const struct match *match, int stage)
 {
-    struct block *block = &log->blocks[FAMILY_PMU_REPORT];
+    struct block *block = block_of(log, FAMILY_PMU_REPORT);
 
     block->stage -= block->stage == stage;
     return pmu_report_block(log, match, stage);
@@ -76,12 +89,12 @@ static double read_total(struct block *block, struct match *match, double figure
 {
     const char *end = match->rest;
 
-    if (block->figures_go_on && !*end && !match->damaged) {
+    if (report_of(block)->figures_go_on && !*end && !match->damaged) {
         block->damaged++;
         return UNKNOWN;
     }
     double total = executorch_check_total(block, match, block_count(block, figure));
-    block->figures_go_on |= match->rest != end;
+    report_of(block)->figures_go_on |= match->rest != end;
     return total;
 }
 
@@ -89,19 +102,17 @@ static bool take_cycles(struct log *log, struct match *match)
 {
     /* The core software prints it after the counters, with a unit. */
     bool late = match_more(match, " cycles") &&
-                !block_has(&log->blocks[FAMILY_PMU_REPORT], STAGE_CYCLES) &&
-                !block_has(&log->blocks[FAMILY_PMU_REPORT], STAGE_PMU_HEADER);
+                !block_has(block_of(log, FAMILY_PMU_REPORT), STAGE_CYCLES) &&
+                !block_has(block_of(log, FAMILY_PMU_REPORT), STAGE_PMU_HEADER);
     struct block *block = pmu_report_block(log, match, late ? STAGE_LATE_CYCLES : STAGE_CYCLES);
-    double cycles = read_total(block, match, match->values[0]);
 
-    if (!block->cycles_overflowed)
-        block->run->npu_cycles = cycles;
+    block->run->npu_cycles = read_total(block, match, match->values[0]);
     return true;
 }
 
 static bool take_counter(struct log *log, struct match *match)
 {
-    struct block *block = &log->blocks[FAMILY_PMU_REPORT];
+    struct block *block = block_of(log, FAMILY_PMU_REPORT);
     double value = match->values[1];
 
     if (match->values[0] >= MAX_NUMBERED_COUNTERS)
@@ -117,7 +128,7 @@ static bool take_counter(struct log *log, struct match *match)
     struct counters *counters = &block->run->counters;
     value = read_total(block, match, value);
     counters_set(counters, numbered_counter(index), value);
-    block->counters_differ |= known(value) && value != counters->items[0].value;
+    report_of(block)->counters_differ |= known(value) && value != counters->items[0].value;
     return true;
 }
 

@@ -1,5 +1,5 @@
-/* Says what to enable, for a log that holds no report. */
-#include "input/dialects/reader.h"
+/* Lines that give no figure, but show what is missing and what to enable. */
+#include "input/log/reader.h"
 
 #define ADD_LIBRARY "add npuprof's library and call npuprof_flush() after the inferences"
 
@@ -33,7 +33,35 @@ bool take_sign(struct log *log, struct match *match)
     return true;
 }
 
+void note_unread(struct log *log, double line)
+{
+    if (log->unread_lines == 0)
+        log->first_unread_line = line;
+    log->unread_lines += line != log->last_unread_line;
+    log->last_unread_line = line;
+}
+
+static bool take_unread(struct log *log, struct match *match)
+{
+    const char *before = match->start - 1;
+    bool has_figure_before = before > match->floor && g_ascii_isdigit(before[-1]);
+
+    if (before >= match->floor && g_ascii_isalpha(*before))
+        return false;
+    if (has_figure_before || match_more(match, " : @") || match_more(match, " = @") ||
+        (match->detail && strpbrk(match->rest, G_CSET_DIGITS)))
+        note_unread(log, match->line->number);
+    return false;
+}
+
 const struct form sign_forms[] = {
+    {"beats", take_unread, false},
+    {"Beats", take_unread, false},
+    {"beat_received", take_unread, true},
+    {"beat_written", take_unread, true},
+    {"PMU counter @", take_unread, true},
+    {"ethosu_pmu_cntr", take_unread, true},
+    {"ethosu_pmu_cycle_cntr", take_unread, true},
     {"executorch", take_sign, SIGN_EXECUTORCH},
     {"ExecuTorch", take_sign, SIGN_EXECUTORCH},
     {"PTE Model data loaded", take_sign, SIGN_EXECUTORCH},
@@ -50,6 +78,14 @@ bool refuse_for_lack_of_report(const struct log *log, GError **error)
     if (log->stray_damage > 0)
         return fail(error, "holds report lines, but no figure in them can be read; check the baud "
                            "rate, and that the firmware's printf handles 64-bit numbers");
+    if (log->lines.unreadable > 0)
+        return fail(error, "holds lines that cannot be read as text, and no report; check the baud "
+                           "rate, or save it as UTF-8");
+    if (log->unread_lines > 0)
+        return fail(error,
+                    "holds no report: line %s seems to hold a counter, but npuprof does not "
+                    "know its layout; print 'NPU_ACTIVE: 123' and the like, or " ADD_LIBRARY,
+                    grouped(log->first_unread_line).text);
     for (enum sign sign = 0; sign < SIGN_COUNT; sign++)
         if (log->sign_lines[sign] > 0)
             return fail(error, "holds no profiling report: %s", advice[sign]);

@@ -1,7 +1,7 @@
 /* TensorFlow Lite Micro's MicroProfiler, as text or CSV, and the core software's copy of it. */
 #include <string.h>
 
-#include "input/dialects/reader.h"
+#include "input/dialects/pmu_report.h"
 
 #define DIALECT "tflm"
 
@@ -25,8 +25,8 @@ enum listing {
 static void warn_of_ticks(struct run *run)
 {
     findings_add(run->findings, FINDING_TICKS,
-                 "Operator times are in the port's ticks, which need not be CPU cycles: on "
-                 "Corstone-300 with the NPU enabled they come from its cycle counter.");
+                 "Operator times are in the port's ticks. These need not be CPU cycles, so the "
+                 "banner's clock is not applied to them.");
 }
 
 static void finish(struct log *log, struct block *block)
@@ -42,7 +42,7 @@ static void finish(struct log *log, struct block *block)
 
 static struct block *listing_block(struct log *log, const struct match *match, enum listing listing)
 {
-    if (log->blocks[FAMILY_TICKS].stage != (int)listing)
+    if (block_of(log, FAMILY_TICKS)->stage != (int)listing)
         block_close(log, FAMILY_TICKS);
     struct block *block = block_for(log, FAMILY_TICKS, DIALECT, match);
     block->stage = (int)listing;
@@ -51,10 +51,12 @@ static struct block *listing_block(struct log *log, const struct match *match, e
 }
 
 static void add_ticks(struct log *log, struct block *block, const char *tag, size_t length,
-                      double ticks)
+                      const struct match *match)
 {
+    double ticks = match->values[0];
+
     operators_add(log, block, tag, length, ticks == 0 ? 0 : block_cpu_cycles(block, ticks),
-                  block->last_line);
+                  match->line);
 }
 
 static bool is_operator_name(const char *tag, size_t length)
@@ -81,25 +83,26 @@ static bool take_ticks(struct log *log, struct match *match)
 {
     size_t length;
     const char *tag = match_name_before(match, &length);
-    struct block *block = &log->blocks[FAMILY_TICKS];
+    struct block *block = block_of(log, FAMILY_TICKS);
 
     if (!length || is_other_step(match, tag, length))
         return false;
     if (!match->damaged && (is_operator_name(tag, length) || match_more(match, " ( @ ms)"))) {
-        add_ticks(log, listing_block(log, match, LISTING_TICKS), tag, length, match->values[0]);
+        add_ticks(log, listing_block(log, match, LISTING_TICKS), tag, length, match);
         return true;
     }
     /* A garbled line of the list, and not another program's "DMA took 9 cycles". */
     if (block->stage != LISTING_TICKS || !is_operator_name(tag, length) ||
         g_ascii_isalpha(*match->rest) || *match->rest == '.')
         return false;
-    add_ticks(log, listing_block(log, match, LISTING_TICKS), tag, length, UNKNOWN);
+    match->values[0] = UNKNOWN;
+    add_ticks(log, listing_block(log, match, LISTING_TICKS), tag, length, match);
     return true;
 }
 
 static bool take_cycles(struct log *log, struct match *match)
 {
-    const struct block *report = &log->blocks[FAMILY_PMU_REPORT];
+    struct block *report = block_of(log, FAMILY_PMU_REPORT);
     size_t length;
     const char *tag = match_name_before(match, &length);
 
@@ -108,7 +111,7 @@ static bool take_cycles(struct log *log, struct match *match)
     /* The profilers that print each operator as it ends list them again this way. */
     if (operators_count(report) && !block_has(report, STAGE_OPERATOR_HEADER))
         return true;
-    add_ticks(log, listing_block(log, match, LISTING_CYCLES), tag, length, match->values[0]);
+    add_ticks(log, listing_block(log, match, LISTING_CYCLES), tag, length, match);
     return true;
 }
 
@@ -139,14 +142,14 @@ static bool read_tag_row(struct log *log, const struct line *line, const char *s
 
     if (match.damaged || !is_operator_name(tag, length) || g_ascii_isdigit(*tag))
         return false;
-    add_ticks(log, block_for(log, FAMILY_TICKS, DIALECT, &match), tag, length, match.values[0]);
+    add_ticks(log, block_for(log, FAMILY_TICKS, DIALECT, &match), tag, length, &match);
     return true;
 }
 
 /* "index,TAG,ticks". The index shows which rows are missing. */
 static bool read_event_row(struct log *log, const struct line *line, const char *separator)
 {
-    struct block *block = &log->blocks[FAMILY_TICKS];
+    struct block *block = block_of(log, FAMILY_TICKS);
     size_t length;
     struct match index = {.line = line, .rest = word_before(line, separator, &length)};
     const char *index_end = index.rest + length;
@@ -170,17 +173,17 @@ static bool read_event_row(struct log *log, const struct line *line, const char 
     while (strchr(PADDING, next[-1]))
         next--;
     add_ticks(log, block_for(log, FAMILY_TICKS, DIALECT, &match), tag, (size_t)(next - tag),
-              match.values[0]);
+              &match);
     return true;
 }
 
 static void follow_table(struct log *log, const struct line *line)
 {
-    const struct block *block = &log->blocks[FAMILY_TICKS];
+    const struct block *block = block_of(log, FAMILY_TICKS);
     const char *at = line->text;
 
     if (block->stage < LISTING_EVENTS || line->number - block->last_line > REACH) {
-        log->follow = NULL;
+        log->core->follow = NULL;
         return;
     }
     for (int tries = 0; tries < MOST_SEPARATORS && (at = strpbrk(at, SEPARATORS)); tries++, at++)
@@ -201,7 +204,7 @@ static bool read_headings(struct match *match, const char *const *headings)
 
 static bool take_table_header(struct log *log, struct match *match)
 {
-    const struct block *block = &log->blocks[FAMILY_TICKS];
+    const struct block *block = block_of(log, FAMILY_TICKS);
 
     if (!read_headings(match, match->detail == LISTING_EVENTS
                                   ? (const char *[]){"Tag", "Ticks", NULL}
@@ -215,14 +218,14 @@ static bool take_table_header(struct log *log, struct match *match)
     }
     block_close(log, FAMILY_TICKS);
     listing_block(log, match, (enum listing)match->detail);
-    log->follow = follow_table;
+    log->core->follow = follow_table;
     return true;
 }
 
 /* The total, in 32 bits, shows a row that was lost or not taken for one. */
 static bool take_table_end(struct log *log, struct match *match)
 {
-    struct block *block = &log->blocks[FAMILY_TICKS];
+    struct block *block = block_of(log, FAMILY_TICKS);
 
     match->rest += strspn(match->rest, PADDING SEPARATORS);
     match_more(match, "#");

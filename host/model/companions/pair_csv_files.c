@@ -8,7 +8,7 @@
 #include "model/companions/companions.h"
 #include "model/companions/vela_csv.h"
 #include "model/database/match.h"
-#include "model/file.h"
+#include "model/paths.h"
 
 enum {
     MAX_SUMMARIES = 64,

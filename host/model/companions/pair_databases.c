@@ -6,8 +6,8 @@
 #include "model/companions/companions.h"
 #include "model/containers/container.h"
 #include "model/database/match.h"
-#include "model/file.h"
 #include "model/limits.h"
+#include "model/paths.h"
 
 enum {
     /* How many databases of other names are tried for a model that was renamed. */

@@ -3,8 +3,8 @@
 
 #include "base/finding.h"
 #include "model/companions/companions.h"
-#include "model/file.h"
 #include "model/limits.h"
+#include "model/paths.h"
 #include "model/source/pytorch.h"
 
 static const char *const suffixes[] = {".tosa", ".tflite", NULL};

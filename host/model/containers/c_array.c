@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/text.h"
+
 enum {
     MAX_WORD = 127,
     MAX_NAMES_SHOWN = 8,
@@ -405,11 +407,9 @@ static bool search_all(struct search *search, GError **error)
 bool c_array_find(const char *text, size_t length, const char *choice,
                   bool (*wanted)(const uint8_t *data, size_t size), GBytes **found, GError **error)
 {
-    g_autofree char *converted = NULL;
+    g_autoptr(GBytes) decoded = text_decode(text, length);
 
-    /* PowerShell's redirection writes UTF-16. */
-    if (length >= 2 && (memcmp(text, "\xff\xfe", 2) == 0 || memcmp(text, "\xfe\xff", 2) == 0))
-        text = converted = g_convert(text, length, "UTF-8", "UTF-16", NULL, &length, NULL);
+    text = g_bytes_get_data(decoded, &length);
     if (!text || memchr(text, '\0', MIN(length, 4096)))
         return true;
     g_autoptr(GByteArray) bytes = g_byte_array_new();

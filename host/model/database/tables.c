@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/figure.h"
+#include "base/text.h"
 #include "model/limits.h"
 
 enum {
@@ -112,11 +113,7 @@ static char *with_path_escaped(char *xml)
 /* Regor copies tensor names in byte for byte, control characters too, which XML forbids. */
 static char *made_legal(const char *xml, size_t length)
 {
-    g_autofree char *converted =
-        length >= 2 && (unsigned char)xml[0] >= 0xfe
-            ? g_convert(xml, length, "UTF-8", "UTF-16", &(size_t){0}, NULL, NULL)
-            : NULL;
-    char *copy = converted ? g_steal_pointer(&converted) : g_utf8_make_valid(xml, length);
+    char *copy = text_decode_valid(xml, length);
 
     for (char *at = copy; *at; at++)
         if ((unsigned char)*at < ' ' && !g_ascii_isspace(*at))

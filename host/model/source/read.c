@@ -1,6 +1,6 @@
 /* Reads a source model of either format. */
+#include "base/file.h"
 #include "base/files_read.h"
-#include "model/file.h"
 #include "model/limits.h"
 #include "model/source/source.h"
 
@@ -18,7 +18,7 @@ static bool read_by_content(struct source_reader *reader, GError **error)
 bool source_graphs_read(GPtrArray *graphs, const char *path, GError **error)
 {
     files_read_add(path);
-    g_autoptr(GBytes) bytes = file_map(path, MAX_FILE_MIB, error);
+    g_autoptr(GBytes) bytes = file_read(path, MAX_FILE_MIB, error);
     guint before = graphs->len;
 
     if (!bytes)

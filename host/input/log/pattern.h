@@ -8,10 +8,10 @@
  *     #         a figure. The text up to the first of these identifies the line, so a fault from
  *               there on makes the match a damaged one, not a failed one.
  * Its first PATTERN_KEY_BYTES characters must be in the line exactly. */
-#ifndef NPUPROF_INPUT_DIALECTS_PATTERN_H
-#define NPUPROF_INPUT_DIALECTS_PATTERN_H
+#ifndef NPUPROF_INPUT_LOG_PATTERN_H
+#define NPUPROF_INPUT_LOG_PATTERN_H
 
-#include "input/lines.h"
+#include "input/log/lines.h"
 
 #define PATTERN_KEY_BYTES 4
 #define PATTERN_MAX_VALUES 8
@@ -39,11 +39,14 @@ struct form {
 
 struct form_index;
 
-/* Of the forms that match at one place, the first to take the line wins. */
-struct form_index *form_index_new(const struct form *const *tables, size_t count);
+typedef bool form_offer(struct log *log, const struct form *form, struct match *match);
+
+/* Of the forms that match at one place, the first for which `offer` returns true wins. */
+struct form_index *form_index_new(const struct form *const *tables, size_t count,
+                                  form_offer *offer);
 void form_index_free(struct form_index *index);
 
-/* Offers every match that starts in the first `length` bytes of the line to its form. */
+/* Offers every match that starts in the first `length` bytes of the line. */
 void form_index_scan(const struct form_index *index, struct log *log, const struct line *line,
                      size_t length);
 

@@ -1,4 +1,4 @@
-#include "input/lines.h"
+#include "input/log/lines.h"
 
 #include <string.h>
 
@@ -6,9 +6,11 @@
 
 enum {
     BELL = 0x07,
-    SUBSTITUTE = 0x1a,
     ESCAPE = 0x1b,
     LONGEST_TITLE = 256,
+    TAB_STOP = 8,
+    MOST_GARBLED_BYTES = 15,
+    MOST_IDEOGRAPHS = 63,
 };
 
 static const char *skip_range(const char *at, const char *end, char lowest, char highest)
@@ -61,19 +63,52 @@ static size_t clean(char *text, size_t length)
             *out++ = ' ';
             at++;
         } else {
-            *out++ = byte ? byte : SUBSTITUTE;
+            *out++ = byte ? byte : LINE_GARBLED_BYTE;
         }
     }
     return (size_t)(out - text);
 }
 
-static void hand_over(const struct lines *lines, char *text, size_t length, enum line_end end)
+static void measure(struct line *line, size_t dropped)
 {
+    size_t shown = 0, characters = 0;
+
+    for (const char *at = line->text; *at; at++) {
+        bool starts_character = (*at & 0xc0) != 0x80;
+
+        shown += *at == '\t' ? TAB_STOP - shown % TAB_STOP : starts_character;
+        characters += starts_character;
+    }
+    line->widths[MEASURE_SHOWN] = shown;
+    line->widths[MEASURE_SAVED] = characters + dropped;
+}
+
+/* Text in another encoding than the file's arrives strewn with NULs, or as a flood of ideographs.
+ */
+static bool is_unreadable(const char *text)
+{
+    size_t garbled = 0, ideographs = 0;
+
+    for (; *text; text++) {
+        garbled += text[0] == LINE_GARBLED_BYTE && g_ascii_isprint(text[1]);
+        ideographs += (guchar)*text >= 0xe3 && (guchar)*text <= 0xe7;
+    }
+    return garbled > MOST_GARBLED_BYTES || ideographs > MOST_IDEOGRAPHS;
+}
+
+static void hand_over(struct lines *lines, char *text, size_t length, enum line_end end)
+{
+    struct line line = {text, length, lines->ended + 1, lines->ended + 1, {length, length}, end};
+
     if (lines->pending_is_raw)
-        length = clean(text, length);
-    text[length] = '\0';
-    if (length)
-        lines->take(&(struct line){text, length, lines->ended + 1, end}, lines->context);
+        line.length = clean(text, length);
+    text[line.length] = '\0';
+    if (lines->pending_is_raw) {
+        measure(&line, length - line.length);
+        lines->unreadable += is_unreadable(text);
+    }
+    if (line.length)
+        lines->take(&line, lines->context);
 }
 
 static void shed_overlong_front(struct lines *lines)
@@ -95,7 +130,7 @@ void lines_feed(struct lines *lines, const char *bytes, size_t length)
     char *start = pending->str;
     char *end = start + pending->len;
 
-    for (char *at = end - length; (at += strcspn(at, "\n\r\033^\xc2\xe2\xef")) < end; at++) {
+    for (char *at = end - length; (at += strcspn(at, "\n\r\t\033^\xc2\xe2\xef")) < end; at++) {
         char stop = *at;
 
         if (stop != '\n' && stop != '\r') {

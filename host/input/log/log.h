@@ -1,6 +1,6 @@
 /* Reads a console log: npuprof's own capture lines, and the reports of other profilers. */
-#ifndef NPUPROF_INPUT_DIALECTS_LOG_H
-#define NPUPROF_INPUT_DIALECTS_LOG_H
+#ifndef NPUPROF_INPUT_LOG_LOG_H
+#define NPUPROF_INPUT_LOG_LOG_H
 
 #include "input/capture.h"
 #include "input/input.h"

@@ -1,4 +1,4 @@
-#include "input/dialects/pattern.h"
+#include "input/log/pattern.h"
 
 #include <stdint.h>
 #include <string.h>
@@ -24,6 +24,7 @@ struct entry {
 /* Most of a log starts no pattern, and costs a look-up in `in_a_key` for every two bytes. Entry 0
  * ends a chain. */
 struct form_index {
+    form_offer *offer;
     bool in_a_key[1 << HASH_BITS]; /* by the hash of its first three bytes, and of its last */
     uint8_t first[1 << HASH_BITS];
     struct entry entries[UINT8_MAX + 1];
@@ -182,11 +183,12 @@ static uint32_t hash_of_three(const char *text)
     return hash_of(key_at(text) & key_at("\xff\xff\xff"));
 }
 
-struct form_index *form_index_new(const struct form *const *tables, size_t count)
+struct form_index *form_index_new(const struct form *const *tables, size_t count, form_offer *offer)
 {
     struct form_index *index = g_new0(struct form_index, 1);
     uint8_t used = 0;
 
+    index->offer = offer;
     for (size_t i = 0; i < count; i++) {
         for (const struct form *form = tables[i]; form->pattern; form++) {
             uint32_t key = key_at(form->pattern);
@@ -211,8 +213,8 @@ void form_index_free(struct form_index *index)
 }
 
 /* Returns the end of the match that was taken, or NULL. */
-static const char *offer(const struct form_index *index, struct log *log, const struct line *line,
-                         const char *floor, const char *at)
+static const char *offer_at(const struct form_index *index, struct log *log,
+                            const struct line *line, const char *floor, const char *at)
 {
     uint32_t key = key_at(at);
     size_t room = (size_t)(line->text + line->length - at);
@@ -232,7 +234,7 @@ static const char *offer(const struct form_index *index, struct log *log, const 
         match.damaged = match.open_ended = false;
         match.detail = entry->form->detail;
         if (match_more(&match, entry->form->pattern + entry->literal) &&
-            entry->form->take(log, &match))
+            index->offer(log, entry->form, &match))
             return match.rest;
     }
     return NULL;
@@ -266,7 +268,7 @@ void form_index_scan(const struct form_index *index, struct log *log, const stru
         return;
     const char *last = line->text + length - PATTERN_KEY_BYTES;
     while ((at = next_candidate(index, at, last)) <= last) {
-        const char *end = offer(index, log, line, floor, at);
+        const char *end = offer_at(index, log, line, floor, at);
 
         floor = end ? end : floor;
         at = end ? end : at + 1;

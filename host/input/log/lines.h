@@ -1,7 +1,7 @@
 /* Cuts console bytes into lines, however they arrive: LF, CRLF or a bare CR ends a line, and a
  * terminal's escape sequences are dropped. Memory stays bounded. */
-#ifndef NPUPROF_INPUT_LINES_H
-#define NPUPROF_INPUT_LINES_H
+#ifndef NPUPROF_INPUT_LOG_LINES_H
+#define NPUPROF_INPUT_LOG_LINES_H
 
 #include <glib.h>
 #include <stdbool.h>
@@ -9,6 +9,16 @@
 /* Of a longer line, only the last LINE_TAIL_BYTES or more come as an ordinary line. */
 #define LINE_MAX_BYTES ((size_t)4 << 20)
 #define LINE_TAIL_BYTES ((size_t)64 << 10)
+
+/* Stands where a byte cannot be trusted, so that a figure beside it is damaged. */
+#define LINE_GARBLED_BYTE '\x1a'
+
+/* Terminals wrap by what they show, and programs by what was saved. */
+enum measure {
+    MEASURE_SHOWN,
+    MEASURE_SAVED,
+    MEASURE_COUNT,
+};
 
 enum line_end {
     LINE_WHOLE,
@@ -19,7 +29,8 @@ enum line_end {
 struct line {
     const char *text; /* NUL-terminated, with no NUL inside */
     size_t length;
-    double number; /* from 1 */
+    double number, last_number; /* from 1; they differ for a line that was rejoined */
+    size_t widths[MEASURE_COUNT];
     enum line_end end;
 };
 
@@ -32,6 +43,7 @@ typedef struct lines {
     bool pending_is_raw; /* may hold something that is cleaned */
     bool after_return;
     double ended;
+    double unreadable; /* lines */
 } Lines;
 
 void lines_feed(struct lines *lines, const char *bytes, size_t length);

@@ -1,86 +1,18 @@
-/* A report block, from its first line to the run that it becomes. */
-#include "input/dialects/reader.h"
+/* Makes a run of a closed block: names its counters, and withholds what cannot be trusted. */
+#include "input/log/reader.h"
 
-#define LARGEST_EXACT 0x1p53
+#define COUNTER_RANGE 0x1p32
 
-/* Logs get joined. One program prints one family of NPU reports, so a report of another family
- * with no banner of its own is not from the system described so far. */
-static struct setting claim_setting(struct setting *setting, enum family family)
+bool block_has_figures(const struct block *block)
 {
-    if (family == FAMILY_TICKS || family == FAMILY_MONITOR) /* they accompany the others */
-        return *setting;
-    if (setting->reporter != FAMILY_NONE && setting->reporter != family)
-        *setting = (struct setting){.origin = setting->origin};
-    struct setting found = *setting;
-    setting->reporter = family;
-    return found;
-}
+    const struct run *run = block->run;
 
-struct block *block_for(struct log *log, enum family family, const char *dialect,
-                        const struct match *match)
-{
-    struct block *block = &log->blocks[family];
-
-    if (!block->run) {
-        block->run = run_new(log->file, dialect);
-        block->setting = claim_setting(&log->setting, family);
-        block->first_line = match->line->number;
-        block->cpu_active = UNKNOWN;
-        layer_rows_attach(log, block);
-    }
-    block->last_line = match->line->number;
-    block->damaged += match->damaged;
-    block->open_ended |= match->open_ended;
-    return block;
-}
-
-struct block *block_at_stage(struct log *log, enum family family, const char *dialect,
-                             const struct match *match, int stage)
-{
-    if (log->blocks[family].stage >= stage)
-        block_close(log, family);
-    struct block *block = block_for(log, family, dialect, match);
-    block->stage = stage;
-    block->seen |= G_GUINT64_CONSTANT(1) << stage;
-    return block;
-}
-
-double block_count(struct block *block, double figure)
-{
-    if (figure < 0 || figure > LARGEST_EXACT) {
-        block->damaged++;
-        return UNKNOWN;
-    }
-    return figure;
-}
-
-double block_cpu_cycles(struct block *block, double figure)
-{
-    if (figure < 0 && figure >= INT32_MIN) /* 32 bits, printed with %d */
-        return figure + 0x1p32;
-    block->cpu_wrapped |= figure < 0 || figure > LARGEST_EXACT;
-    /* 0 is what a CPU without a cycle counter reads, and what a hook that never ran leaves. */
-    return figure > 0 && figure <= LARGEST_EXACT ? figure : UNKNOWN;
-}
-
-struct trace *block_trace(struct block *block)
-{
-    struct run *run = block->run;
-
-    if (!run->streams) {
-        run->mode = g_intern_static_string("sampled");
-        run_stream_add_trace(run_add_stream(run));
-    }
-    return ((struct run_stream *)run->streams->pdata[0])->traces->pdata[0];
-}
-
-static bool has_figures(const struct run *run)
-{
     for (size_t i = 0; i < run->counters.count; i++)
         if (known(run->counters.items[i].value))
             return true;
     return known(run->npu_cycles) || known(run->cpu_cycles) || known(run->cpu_operator_cycles) ||
-           known(run->milliseconds) || run->streams || run->regions;
+           known(run->milliseconds) || run->streams || run->regions ||
+           findings_find(run->findings, FINDING_NO_SAMPLES);
 }
 
 static bool are_families_apart(enum npu_kind a, enum npu_kind b)
@@ -124,7 +56,7 @@ static void name_counters_and_npu(const struct log *log, struct block *block)
 static void apply_setting(const struct setting *setting, struct run *run)
 {
     run->origin = setting->origin;
-    if (!known(run->cpu_hz) && setting->cpu_hz > 0 && !setting->clock_is_assumed)
+    if (!known(run->cpu_hz) && setting->cpu_hz > 0 && !findings_find(run->findings, FINDING_TICKS))
         run->cpu_hz = setting->cpu_hz;
     if (setting->stream_bytes > 0) {
         char text[G_ASCII_DTOSTR_BUF_SIZE];
@@ -140,6 +72,59 @@ static void apply_setting(const struct setting *setting, struct run *run)
                      setting->first_cpu_operator, setting->cpu_operators == 1 ? "it" : "them");
 }
 
+static void withhold_counters(struct run *run)
+{
+    for (size_t i = 0; i < run->counters.count; i++)
+        run->counters.items[i].value = UNKNOWN;
+}
+
+/* A pasted report often lacks its last line ending. One that lacks lines too was cut. */
+static void check_last_figure(const struct block *block, struct run *run)
+{
+    double *figures[] = {&run->npu_cycles,      &run->cpu_cycles, &run->cpu_operator_cycles,
+                         &run->cpu_wait_cycles, &run->inferences, &run->jobs};
+
+    if (!block->incomplete) {
+        findings_add(run->findings, FINDING_LOG_UNENDED,
+                     "The log stops at a digit on line %s, so that figure may be cut short. If the "
+                     "line is whole, add a line ending behind it.",
+                     grouped(block->last_line).text);
+        return;
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(figures); i++)
+        if (*figures[i] == block->open_figure)
+            *figures[i] = UNKNOWN;
+    for (size_t i = 0; i < run->counters.count; i++)
+        if (run->counters.items[i].value == block->open_figure)
+            run->counters.items[i].value = UNKNOWN;
+    findings_add(run->findings, FINDING_LOG_UNENDED,
+                 "The log was cut on line %s, so the figure there is left out.",
+                 grouped(block->last_line).text);
+}
+
+static void withhold_doubtful_figures(const struct block *block, struct run *run)
+{
+    double jobs = run->basis == BASIS_MEAN ? 1 : known_or(run->jobs, known_or(run->inferences, 1));
+
+    if (block->open_ended)
+        check_last_figure(block, run);
+    if (block->tangled) {
+        withhold_counters(run);
+        run->cpu_cycles = run->cpu_operator_cycles = run->cpu_wait_cycles = UNKNOWN;
+        findings_add(run->findings, FINDING_LOG_DAMAGED,
+                     "The report at line %s is mixed with another, so its counters are left out. "
+                     "If two cores share the console, start their lines with tags such as [HP] and "
+                     "[HE].",
+                     grouped(block->first_line).text);
+    } else if (run->counters.count && ratio(run->npu_cycles, jobs) >= COUNTER_RANGE) {
+        withhold_counters(run);
+        findings_add(
+            run->findings, FINDING_COUNTER_MAY_WRAP,
+            "A job took more than 2^32 cycles. Its 32-bit event counters may have wrapped, "
+            "so they are left out.");
+    }
+}
+
 static void report_faults(const struct block *block, struct run *run)
 {
     if (block->damaged > 0)
@@ -152,11 +137,6 @@ static void report_faults(const struct block *block, struct run *run)
         findings_add(run->findings, FINDING_LOG_INCOMPLETE,
                      "The report at line %s lacks some of the lines that its firmware prints.",
                      grouped(block->first_line).text);
-    if (block->open_ended)
-        findings_add(run->findings, FINDING_LOG_UNENDED,
-                     "The log stops at a digit, with no line ending. If it was cut there, the "
-                     "figure on line %s is too small.",
-                     grouped(block->last_line).text);
     if (block->cpu_wrapped)
         findings_add(run->findings, FINDING_CPU_CLOCK,
                      "The CPU's cycle counter wrapped during the measurement, so a CPU figure is "
@@ -168,45 +148,25 @@ static bool adapters_print(enum family family)
     return family == FAMILY_PMU_REPORT || family == FAMILY_KIT || family == FAMILY_TICKS;
 }
 
-void block_emit(struct log *log, struct block *block)
+bool block_emit(struct log *log, struct block *block)
 {
     struct run *run = block->run;
-    enum family family = (enum family)(block - log->blocks);
+    enum family family = (enum family)(block - log->core->blocks);
+    bool is_run = block_has_figures(block);
 
-    if (has_figures(run)) {
+    if (is_run) {
+        withhold_doubtful_figures(block, run);
         name_counters_and_npu(log, block);
         apply_setting(&block->setting, run);
         report_faults(block, run);
         layer_rows_explain(block);
         log->reported_damage += block->damaged;
-        log_add_run(log, (struct found_run){run, block->first_line, adapters_print(family)});
+        log_add_run(log,
+                    (struct found_run){run, log->core, block->first_line, adapters_print(family)});
     } else {
         log->stray_damage += block->damaged;
         run_free(run);
     }
     block->run = NULL;
-}
-
-void block_close(struct log *log, enum family family)
-{
-    struct block *block = &log->blocks[family];
-
-    if (!block->run)
-        return;
-    if (block->finish)
-        block->finish(log, block);
-    block_emit(log, block);
-    block_clear(block);
-}
-
-void block_clear(struct block *block)
-{
-    run_free(block->run);
-    g_clear_pointer(&block->operators, g_array_unref);
-    counters_clear(&block->upcoming);
-    counters_clear(&block->overflows);
-    counters_clear(&block->device_events);
-    if (block->event_list)
-        g_string_free(block->event_list, TRUE);
-    *block = (struct block){0};
+    return is_run;
 }

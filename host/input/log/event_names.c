@@ -1,4 +1,4 @@
-#include "input/dialects/event_names.h"
+#include "input/log/event_names.h"
 
 #include <string.h>
 

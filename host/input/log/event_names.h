@@ -1,6 +1,6 @@
 /* Names for the counters that a log only numbers. None is ever guessed. */
-#ifndef NPUPROF_INPUT_DIALECTS_EVENT_NAMES_H
-#define NPUPROF_INPUT_DIALECTS_EVENT_NAMES_H
+#ifndef NPUPROF_INPUT_LOG_EVENT_NAMES_H
+#define NPUPROF_INPUT_LOG_EVENT_NAMES_H
 
 #include "base/error.h"
 #include "input/run.h"

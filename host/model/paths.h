@@ -1,12 +1,8 @@
-/* Whole files, mapped into memory. */
-#ifndef NPUPROF_MODEL_FILE_H
-#define NPUPROF_MODEL_FILE_H
+/* Names of the files that lie beside a model. */
+#ifndef NPUPROF_MODEL_PATHS_H
+#define NPUPROF_MODEL_PATHS_H
 
-#include "base/error.h"
-
-/* Refuses what is empty, larger than `limit_mib`, or a Git LFS pointer. Errors leave out the path.
- */
-GBytes *file_map(const char *path, unsigned limit_mib, GError **error);
+#include <glib.h>
 
 /* The paths in a directory whose names start and end so, sorted. The array frees its items. */
 GPtrArray *files_in(const char *directory, const char *prefix, const char *suffix);

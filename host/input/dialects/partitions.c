@@ -1,0 +1,119 @@
+#include "input/dialects/partitions.h"
+
+/* A job that takes this many times as long as another is not the same partition. */
+#define SAME_PARTITION 1.5
+
+/* The jobs since a model was announced. They are summed when the next is, or the program ends. */
+struct model_jobs {
+    struct log *log;
+    guint partitions; /* 0 if it is not known */
+    bool is_one_of_several;
+    GArray *jobs; /* of guint: places in log->found */
+};
+
+static struct run **job_at(const struct model_jobs *model, guint index)
+{
+    return &g_array_index(model->log->found, struct found_run,
+                          g_array_index(model->jobs, guint, index))
+                .run;
+}
+
+static bool same_jobs(const struct model_jobs *model, guint first, guint other)
+{
+    for (guint i = 0; i < model->partitions && other + i < model->jobs->len; i++) {
+        double a = (*job_at(model, first + i))->npu_cycles;
+        double b = (*job_at(model, other + i))->npu_cycles;
+
+        if (a > b * SAME_PARTITION || b > a * SAME_PARTITION)
+            return false;
+    }
+    return true;
+}
+
+/* Where a report was lost, the jobs differ from those of the inferences on both sides. */
+static bool is_whole_inference(const struct model_jobs *model, guint first)
+{
+    guint next = first + model->partitions;
+
+    if (model->is_one_of_several || next > model->jobs->len)
+        return false;
+    return model->partitions == 1 || model->partitions == model->jobs->len ||
+           (first > 0 && same_jobs(model, first, first - model->partitions)) ||
+           (next < model->jobs->len && same_jobs(model, first, next));
+}
+
+static GArray *samples_of(const struct run *run)
+{
+    const struct run_stream *stream = run->streams->pdata[0];
+
+    return ((struct trace *)stream->traces->pdata[0])->samples;
+}
+
+static void add_job(struct run *sum, struct run *job)
+{
+    sum->jobs += job->jobs;
+    sum->npu_cycles += job->npu_cycles;
+    for (size_t i = 0; i < sum->counters.count; i++)
+        sum->counters.items[i].value += counters_get(&job->counters, sum->counters.items[i].name);
+    if (sum->streams && job->streams)
+        g_array_append_vals(samples_of(sum), samples_of(job)->data, samples_of(job)->len);
+    for (guint i = job->findings->len; i-- > 0;)
+        if (!findings_find(sum->findings, ((struct finding *)job->findings->pdata[i])->kind))
+            g_ptr_array_add(sum->findings, g_ptr_array_steal_index(job->findings, i));
+    run_free(job);
+}
+
+static void sum_inferences(void *state)
+{
+    struct model_jobs *model = state;
+    g_autoptr(GArray) jobs = model->jobs;
+    g_autoptr(GArray) whole = g_array_new(FALSE, FALSE, sizeof(bool));
+
+    for (guint first = 0; jobs && first < jobs->len; first += model->partitions)
+        g_array_append_vals(whole, &(bool){is_whole_inference(model, first)}, 1);
+    for (guint i = 0; jobs && i < jobs->len; i++) {
+        struct run **job = job_at(model, i);
+        guint place = i % model->partitions;
+
+        if (!g_array_index(whole, bool, i / model->partitions))
+            findings_add((*job)->findings, FINDING_PARTIAL_REPORT,
+                         "This is one job of a model with %u partitions. %s", model->partitions,
+                         model->is_one_of_several
+                             ? "The program runs several models, so its jobs cannot be summed."
+                             : "The log lacks some of the inference's other jobs.");
+        else if (place > 0)
+            add_job(*job_at(model, i - place), g_steal_pointer(job));
+        else
+            (*job)->inferences = 1;
+    }
+}
+
+static struct model_jobs *model_of(struct log *log)
+{
+    static const struct state_type type = {sizeof(struct model_jobs), sum_inferences};
+
+    return state_of(&log->core->states, &type);
+}
+
+void partitions_announce(struct log *log, double count)
+{
+    struct model_jobs *model = model_of(log);
+    guint partitions = (guint)MIN(count, G_MAXUINT16);
+    /* Two models were loaded before either ran. */
+    guint waiting = model->jobs ? 0 : model->partitions;
+    guint most = MAX(partitions, waiting);
+
+    sum_inferences(model);
+    *model = (struct model_jobs){log, most, waiting > 0 && most > 1, NULL};
+}
+
+void partitions_add_job(struct log *log, const struct block *block)
+{
+    struct model_jobs *model = model_of(log);
+
+    if (!model->partitions || log->counting_only || !block_has_figures(block))
+        return;
+    if (!model->jobs)
+        model->jobs = g_array_new(FALSE, FALSE, sizeof(guint));
+    g_array_append_val(model->jobs, log->found->len);
+}

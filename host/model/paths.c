@@ -1,0 +1,36 @@
+#include "model/paths.h"
+
+#include <string.h>
+
+static int compare_paths(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+char *path_in(const char *directory, const char *name)
+{
+    return strcmp(directory, ".") ? g_build_filename(directory, name, NULL) : g_strdup(name);
+}
+
+GPtrArray *files_in(const char *directory, const char *prefix, const char *suffix)
+{
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GDir) listing = g_dir_open(directory, 0, NULL);
+
+    for (const char *name; listing && (name = g_dir_read_name(listing));)
+        if (name[0] != '.' && g_str_has_prefix(name, prefix) && g_str_has_suffix(name, suffix))
+            g_ptr_array_add(paths, path_in(directory, name));
+    g_ptr_array_sort(paths, compare_paths);
+    return paths;
+}
+
+char *file_stem(const char *path, const char *suffix)
+{
+    char *name = g_path_get_basename(path);
+    char *end =
+        g_str_has_suffix(name, suffix) ? name + strlen(name) - strlen(suffix) : strrchr(name, '.');
+
+    if (end)
+        *end = '\0';
+    return name;
+}
