@@ -13,6 +13,7 @@ static void compare(GPtrArray *before, GPtrArray *after, const struct output *ou
 
     if (!fuzz_outcome(diff, &error))
         return;
+    diff->checks = checks_new();
     gate_regression(diff, 1);
     output_diff(output, diff);
 }
