@@ -8,7 +8,9 @@ import re
 import pytest
 from compilations import Network, compiled
 from inspected import inspect, kernels, layers, operations
-from support import CORPUS, ROOT, needs_corpus, npuprof, refusal
+from support import CORPUS, ROOT, needs_corpus, npuprof, refusal, report
+
+from board import run_board
 
 
 def table(*arguments):
@@ -89,6 +91,26 @@ def test_csv_names_and_spells_things_as_json_does():
         assert set(row) - set(layer) == {"stream"}
         assert row["chained"] == json.dumps(layer["chained"])
     assert {row["reserved"] for row in sheet("events", "u85")} == {"true", "false"}
+
+
+@pytest.mark.parametrize("mode", ["totals", "isolated"])
+@pytest.mark.parametrize(
+    "build", [("mixed", "ethos-u55-128"), ("classifier", "ethos-u85-256")], ids=str
+)
+def test_a_report_gives_a_layer_the_same_number_name_shape_and_macs(build, mode):
+    path = compiled(*build).model
+    run = report("-", "--model", path, input=run_board(path, mode, inferences=2).console)
+    reported = {row["number"]: row for row in run["layers"] if row["kind"] == "layer"}
+    chains = {}
+    for layer in layers(inspect(path)):
+        chains.setdefault(layer["number"], []).append(layer)
+    assert len(chains) > 2
+    for number, chain in chains.items():
+        row = reported[number]
+        assert row["name"] == " + ".join(layer["name"] for layer in chain)
+        assert row["work"]["shape"] == chain[-1]["shape"]
+        for key in ("macs", "padded_macs", "lost_macs"):
+            assert row["work"][key] == sum(layer[key] for layer in chain)
 
 
 def test_each_depth_has_its_rows():

@@ -35,7 +35,7 @@ GETTER(get_writes, regions_json(self->regions_written))
 static const struct field demand_fields[] = {
     {FIGURE(macs), COLUMN("MACs", IN_FOLD | IN_CSV), .look = LOOK_AMOUNT},
     {FIGURE(lost_macs), COLUMN("Lost to padding", IN_FOLD | IN_CSV), .look = LOOK_AMOUNT},
-    {FIGURE(weight_bytes), COLUMN("Weight bytes", IN_FOLD | IN_CSV), .look = LOOK_AMOUNT},
+    {FIGURE(weight_bytes), COLUMN("Weight bytes read", IN_FOLD | IN_CSV), .look = LOOK_AMOUNT},
     {FIGURE(dma_bytes), .places = IN_CSV},
     {FIGURE(estimate_cycles), COLUMN("Vela", IN_FOLD | IN_CSV)},
     {DERIVED("reads", FIELD_NUMBERS, get_reads), COLUMN("Reads", IN_FOLD | IN_CSV)},

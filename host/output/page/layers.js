@@ -5,6 +5,7 @@ const SPARE_ROWS = 20;
 const MAX_ROWS_AT_ONCE = 200;
 const CHARACTER_WIDTH = 7.6;
 const BAR_WIDTH = 70;
+const PADDING = { number: 26, text: 44 };
 const MIN_NAME_WIDTH = 160;
 
 // The first of these that a run has orders its layers, until a heading is clicked.
@@ -40,7 +41,7 @@ function columnWidth({ kind, title, cells }) {
     (text) => text.length,
   );
   if (kind === "name") return null;
-  return kind === "bar" ? BAR_WIDTH : Math.ceil(largest(lengths) * CHARACTER_WIDTH) + 26;
+  return kind === "bar" ? BAR_WIDTH : Math.ceil(largest(lengths) * CHARACTER_WIDTH) + PADDING[kind];
 }
 
 function drawHead() {
