@@ -33,11 +33,11 @@ def report_cost(log: Path, text: str, repeats: int) -> Cost:
     return cost(BUILD / "npuprof", "report", log)
 
 
-def soak(log: Path, key: str, title: str, text: str, pattern: str) -> Iterator[Figure]:
+def soak(log: Path, key: str, title: str, text: str, pattern: str, target: int) -> Iterator[Figure]:
     ours = report_cost(log, text, SOAK_BYTES // len(text) + 1)
     grep = cost("grep", "-c", pattern, log)
     both = f"{ours.seconds:.2f} s against {grep.seconds:.2f} s"
-    yield Figure(f"{key}_over_grep", title, ours.seconds / grep.seconds, "times grep", 10, both)
+    yield Figure(f"{key}_over_grep", title, ours.seconds / grep.seconds, "times grep", target, both)
     yield Figure(f"{key}_megabytes", "  peak memory, results included", ours.megabytes, "MB", 64)
 
 
@@ -46,8 +46,8 @@ def figures() -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as folder:
         log = Path(folder) / "soak.log"
         mixed = CHATTER + logs.kit()
-        yield from soak(log, "soak_text", "1 GB with a report every 100 KB", mixed, "NPU TOTAL")
-        yield from soak(log, "soak_capture", "1 GB of nothing but capture lines", capture, "@NP")
+        yield from soak(log, "soak_text", "1 GB with a report every 100 KB", mixed, "NPU TOTAL", 10)
+        yield from soak(log, "soak_capture", "1 GB of nothing but capture lines", capture, "@NP", 8)
 
         few, many = (report_cost(log, logs.kit(), count) for count in (REPORTS, 10 * REPORTS))
         yield Figure(

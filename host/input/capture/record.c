@@ -34,50 +34,58 @@ static const char *find_start(const char *at, const char *end)
     return NULL;
 }
 
-/* Returns the end of the number, or NULL. */
-static const char *read_number(const uint8_t *values, const char *at, const char *end,
-                               uint32_t *number)
+/* Returns how many there are, or 0 for a fault. Numbers are short and their lengths vary, so a
+ * branch at the end of each would cost more than the rest of the loop. */
+static uint32_t read_numbers(const char *at, const char *end, uint32_t *numbers)
 {
-    uint64_t sum = 0;
+    const uint8_t *values = digit_values();
+    uint64_t sum = 0, all_sums = 0, weight = 1, all_weights = 0;
+    unsigned all_digits = 0;
+    uint32_t count = 0;
 
-    for (unsigned shift = 0; at < end && shift < 32; shift += NPUPROF_DIGIT_BITS) {
-        unsigned digit = values[(uint8_t)*at++];
+    for (; at < end; at++) {
+        unsigned digit = values[(uint8_t)*at];
+        bool is_last = digit < NPUPROF_DIGIT_MORE;
 
-        sum |= (uint64_t)(digit % NPUPROF_DIGIT_MORE) << shift;
-        if (digit < NPUPROF_DIGIT_MORE) {
-            *number = (uint32_t)sum;
-            return sum <= UINT32_MAX ? at : NULL;
-        }
-        if (digit == NOT_A_DIGIT)
-            break;
+        sum += digit % NPUPROF_DIGIT_MORE * weight;
+        all_digits |= digit;
+        all_sums |= sum;
+        all_weights |= weight;
+        numbers[count] = (uint32_t)sum;
+        count += is_last;
+        sum *= !is_last;
+        weight = is_last ? 1 : weight * NPUPROF_DIGIT_MORE;
     }
-    return NULL;
+    bool fit = (all_sums | all_weights) <= UINT32_MAX;
+    return fit && all_digits != NOT_A_DIGIT && weight == 1 ? count : 0;
+}
+
+static const char *start_of_last_number(const char *end)
+{
+    const char *at = end - 1;
+
+    while (digit_values()[(uint8_t)at[-1]] >= NPUPROF_DIGIT_MORE)
+        at--;
+    return at;
 }
 
 enum record_state record_decode(const char **at, const char *end, struct record *record)
 {
     const char *start = find_start(*at, end);
-    const char *last_number = NULL;
     uint32_t numbers[NPUPROF_LINE_MAX];
-    uint32_t count = 0;
 
     if (!start)
         return RECORD_ABSENT;
     *at = start + START_LENGTH;
     if (memcmp(start, NPUPROF_LINE_START, START_LENGTH) != 0)
         return RECORD_OTHER_VERSION;
-    const uint8_t *values = digit_values();
-    end = MIN(end, start + MIN(end - start, NPUPROF_LINE_MAX));
-    const char *next = *at;
-    while (next == end || *next != NPUPROF_TERMINATOR) {
-        last_number = next;
-        next = read_number(values, next, end, &numbers[count++]);
-        if (!next)
-            return RECORD_DAMAGED;
-    }
-    *at = next;
-    if (count <= NPUPROF_HEAD_NUMBERS ||
-        numbers[count - 1] != crc32(0, (const Bytef *)start, (uInt)(last_number - start)))
+    end = memchr(start, NPUPROF_TERMINATOR, (size_t)MIN(end - start, NPUPROF_LINE_MAX));
+    uint32_t count = end ? read_numbers(*at, end, numbers) : 0;
+    if (count <= NPUPROF_HEAD_NUMBERS)
+        return RECORD_DAMAGED;
+    *at = end;
+    if (numbers[count - 1] !=
+        crc32(0, (const Bytef *)start, (uInt)(start_of_last_number(end) - start)))
         return RECORD_DAMAGED;
     record->tag = numbers[NPUPROF_HEAD_TAG];
     record->flush = numbers[NPUPROF_HEAD_FLUSH];
