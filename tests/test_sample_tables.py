@@ -216,11 +216,11 @@ def test_bad_reads_cost_only_their_own_samples(job, seed):
 
 
 @pytest.mark.parametrize("misread", [0, 2**31])
-def test_a_bad_counter_in_the_last_sample_costs_only_its_own_tail(job, misread):
+def test_a_bad_counter_in_the_last_sample_costs_only_its_own_total(job, misread):
     rows = job.rows(3_000)
     rows[-1][2] = misread
     run = read(job, table(rows))
-    assert (run["npu_cycles"], run["counters"]["MAC_ACTIVE"]) == (job.cycles, rows[-2][2])
+    assert (run["npu_cycles"], run["counters"]["MAC_ACTIVE"]) == (job.cycles, None)
     assert run["samples"]["rejected"] == 1
     assert "partial-trace" in codes(run)
 
@@ -231,6 +231,9 @@ def test_part_of_a_job_leaves_the_rest_absent(job):
     first, *_, last, _remainder = (row["in_place"] or {} for row in run["layers"])
     assert "partial-trace" in codes(run)
     assert first["high"] > 0 and last.get("cycles") is None
+    assert (run["npu_cycles"], run["counters"], first["share"]) == (None, {}, None)
+    truths = rows_with_truth(run, job.truth)
+    assert all(row["low"] <= cycles <= row["high"] for row, cycles, _ in truths if row)
 
 
 @pytest.mark.parametrize(

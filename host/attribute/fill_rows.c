@@ -131,6 +131,9 @@ static void add_reported(struct profile *profile, struct in_place *remainder)
 
 static void add_remainder(struct profile *profile, struct in_place *remainder)
 {
+    const struct run *run = profile->run;
+    bool has_total = !run_has_traces(run) || known(run->npu_cycles) || known(run->cpu_wait_cycles);
+
     if (known(remainder->cycles))
         profile_add_row(profile, ROW_REMAINDER, REMAINDER_NAME)->in_place = *remainder;
     for (guint i = 0; i < profile->rows->len; i++)
@@ -138,7 +141,7 @@ static void add_remainder(struct profile *profile, struct in_place *remainder)
     for (guint i = 0; i < profile->rows->len; i++) {
         struct in_place *in_place = &((struct row *)profile->rows->pdata[i])->in_place;
 
-        in_place->share = ratio(in_place->cycles, profile->row_cycles);
+        in_place->share = has_total ? ratio(in_place->cycles, profile->row_cycles) : UNKNOWN;
     }
 }
 

@@ -38,6 +38,7 @@ struct trace {
     GPtrArray *events; /* of interned names */
     GArray *values;    /* of double: one for each event, sample after sample */
     double period;     /* the sampler's, if it wrote only the samples where QREAD moved; else 0 */
+    const char *short_event; /* one that was misread in a job's last sample, or NULL */
 };
 
 /* What the firmware's sampler summed for one kernel; docs/capture-format.md defines the terms. */

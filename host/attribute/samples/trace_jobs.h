@@ -1,8 +1,8 @@
-/* Finds the jobs in a trace of raw register values, and the samples that can be believed. */
+/* Finds the jobs in a trace of raw register values. */
 #ifndef NPUPROF_ATTRIBUTE_SAMPLES_TRACE_JOBS_H
 #define NPUPROF_ATTRIBUTE_SAMPLES_TRACE_JOBS_H
 
-#include "profile/profile.h"
+#include "attribute/samples/trace_view.h"
 
 /* Figures count from the job's first point, and do not wrap. */
 struct point {
@@ -14,25 +14,15 @@ struct point {
 
 struct trace_job {
     const struct trace *trace;
-    GArray *points;          /* of struct point; at least two */
-    GArray *counts;          /* of double: one for each of the trace's events, point after point */
-    const char *short_event; /* misread in the last sample, so it stops at the one before */
+    GArray *points; /* of struct point; at least two */
+    GArray *counts; /* of double: one for each of the trace's events, point after point */
 };
-
-/* Where QREAD can rest. */
-struct boundaries {
-    uint32_t stream_bytes; /* 0 if the stream is not known, and any word will do */
-    guint8 *is_command;    /* by word, the end of the stream included */
-};
-
-struct boundaries boundaries_of(const struct stream *stream);
-bool is_boundary(const struct boundaries *boundaries, double qread);
 
 /* An array of struct trace_job * that frees its items. */
 GPtrArray *trace_jobs_new(void);
 
 /* Appends the trace's jobs, and returns how many of its samples were stale or corrupt. */
-guint trace_find_jobs(struct trace *trace, enum clock clock, const struct boundaries *boundaries,
+guint trace_find_jobs(struct trace *trace, enum clock clock, const struct command_map *commands,
                       GPtrArray *jobs);
 
 static inline const struct point *point_at(const struct trace_job *job, guint index)

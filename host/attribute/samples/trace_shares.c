@@ -165,7 +165,6 @@ struct attribution *trace_attribute(const GPtrArray *jobs, const GArray *units,
 {
     struct attribution *attribution = attribution_new(units->len);
     g_autoptr(GPtrArray) places = g_ptr_array_new_with_free_func(g_free);
-    int earliest = AFTER_END, latest = BEFORE_START;
     bool any_seen = false;
     struct range phases = {INFINITY, 0};
     double steps = 0;
@@ -192,8 +191,6 @@ struct attribution *trace_attribute(const GPtrArray *jobs, const GArray *units,
         }
         phases.low = fmin(phases.low, point_at(job, 1)->cycles);
         phases.high = fmax(phases.high, point_at(job, 1)->cycles);
-        earliest = MIN(earliest, job_places[0]);
-        latest = MAX(latest, job_places[last]);
         attribution->cycles += point_at(job, last)->cycles / jobs->len;
         steps += known_or(point_at(job, last)->cycles / job->trace->period, last) / jobs->len;
     }
@@ -206,7 +203,7 @@ struct attribution *trace_attribute(const GPtrArray *jobs, const GArray *units,
     for (guint i = 0; i < jobs->len; i++)
         add_job(attribution, jobs->pdata[i], places->pdata[i]);
     for (int unit = 0; unit <= (int)units->len; unit++)
-        if (unit < earliest || unit > latest)
+        if (!known(attribution->times[unit].start.gap + attribution->times[unit].end.gap))
             attribution->times[unit].cycles = UNKNOWN;
     attribution_place_boundaries(attribution);
     return attribution;

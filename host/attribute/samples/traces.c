@@ -12,11 +12,11 @@
 
 /* The jobs of one of the model's streams or, without a model, all of them. */
 struct traced_stream {
-    struct boundaries boundaries;
+    struct command_map commands;
     GPtrArray *jobs;
 };
 
-struct fit {
+struct stream_fit {
     guint impossible;
     bool ends_there, ends_elsewhere;
 };
@@ -25,7 +25,7 @@ static void traced_stream_clear(void *item)
 {
     struct traced_stream *stream = item;
 
-    g_free(stream->boundaries.is_command);
+    g_free(stream->commands.is_command);
     g_ptr_array_unref(stream->jobs);
 }
 
@@ -43,7 +43,7 @@ static GArray *traced_streams_new(const struct model *model)
     for (guint i = 0; i < streams->len; i++) {
         traced_at(streams, i)->jobs = trace_jobs_new();
         if (model)
-            traced_at(streams, i)->boundaries = boundaries_of(model->streams->pdata[i]);
+            traced_at(streams, i)->commands = command_map_of(model->streams->pdata[i]);
     }
     return streams;
 }
@@ -100,25 +100,25 @@ static bool choose_clock(struct profile *profile, const GPtrArray *traces, GErro
                 profile->run->file);
 }
 
-static struct fit fit_of(const struct trace *trace, const struct boundaries *boundaries)
+static struct stream_fit fit_of(const struct trace *trace, const struct command_map *commands)
 {
     guint count = trace->samples->len;
     double last = sample_at(trace, count - 1)->qread;
-    struct fit fit = {.ends_there = last == boundaries->stream_bytes};
+    struct stream_fit fit = {.ends_there = last == commands->stream_bytes};
     guint moves = 0;
 
     for (guint i = 0; i < count; i++) {
         double qread = sample_at(trace, i)->qread;
 
-        fit.impossible += known(qread) && !is_boundary(boundaries, qread);
+        fit.impossible += known(qread) && !is_at_command(commands, qread);
         moves += i > 0 && qread > sample_at(trace, i - 1)->qread;
     }
     if (count > 2 && !fit.ends_there) {
         double before = sample_at(trace, count - 2)->qread;
         /* A stale first sample holds the length of the stream that really ran. */
         bool is_stale_end = last == sample_at(trace, 0)->qread && sample_at(trace, 1)->qread < last;
-        bool runs_over = last > boundaries->stream_bytes && fmod(last, 4) == 0 &&
-                         before != boundaries->stream_bytes && last >= before && last < 2 * before;
+        bool runs_over = last > commands->stream_bytes && fmod(last, 4) == 0 &&
+                         before != commands->stream_bytes && last >= before && last < 2 * before;
 
         fit.ends_elsewhere =
             is_stale_end || (runs_over && (fit.impossible > 1 || moves < CONVINCING_MOVES));
@@ -127,7 +127,7 @@ static struct fit fit_of(const struct trace *trace, const struct boundaries *bou
 }
 
 /* Lower is better. Among equals, streams take turns. */
-static double misfit(struct fit fit, const struct traced_stream *stream)
+static double misfit(struct stream_fit fit, const struct traced_stream *stream)
 {
     return (fit.impossible * 4.0 + fit.ends_elsewhere * 2 + !fit.ends_there) * UINT32_MAX +
            stream->jobs->len;
@@ -137,10 +137,10 @@ static struct traced_stream *choose_stream(const struct trace *trace, const GArr
                                            const struct model *model, GError **error)
 {
     struct traced_stream *best = traced_at(streams, 0);
-    struct fit best_fit = fit_of(trace, &best->boundaries);
+    struct stream_fit best_fit = fit_of(trace, &best->commands);
 
     for (guint i = 1; i < streams->len; i++) {
-        struct fit fit = fit_of(trace, &traced_at(streams, i)->boundaries);
+        struct stream_fit fit = fit_of(trace, &traced_at(streams, i)->commands);
 
         if (misfit(fit, traced_at(streams, i)) < misfit(best_fit, best)) {
             best = traced_at(streams, i);
@@ -150,7 +150,7 @@ static struct traced_stream *choose_stream(const struct trace *trace, const GArr
     if (best_fit.ends_elsewhere)
         set_error(error,
                   "%s is not the model that ran: its stream has %s bytes, and QREAD ends at %s",
-                  model->path, grouped(best->boundaries.stream_bytes).text,
+                  model->path, grouped(best->commands.stream_bytes).text,
                   grouped(sample_at(trace, trace->samples->len - 1)->qread).text);
     else if (best_fit.impossible >
              MAX(MAX_IMPOSSIBLE_ALWAYS_ALLOWED, MAX_IMPOSSIBLE_SHARE * trace->samples->len))
@@ -158,7 +158,7 @@ static struct traced_stream *choose_stream(const struct trace *trace, const GArr
                   "%s is not the model that ran: %u of %u QREAD values are not at a command of its "
                   "stream of %s bytes",
                   model->path, best_fit.impossible, trace->samples->len,
-                  grouped(best->boundaries.stream_bytes).text);
+                  grouped(best->commands.stream_bytes).text);
     else
         return best;
     return NULL;
@@ -185,18 +185,13 @@ static bool find_jobs(struct profile *profile, const struct model *model, const 
 
         if (g_str_equal(run->dialect, "monitor"))
             trace_restore_unmoved(trace);
-        guint rejected = trace_find_jobs(trace, profile->clock, &stream->boundaries, stream->jobs);
+        guint rejected = trace_find_jobs(trace, profile->clock, &stream->commands, stream->jobs);
         if (stream->jobs->len == jobs && trace->file)
             return fail(error, "%s: no two samples show a job under way", file);
-        for (; jobs < stream->jobs->len; jobs++) {
-            const struct trace_job *job = stream->jobs->pdata[jobs];
-
-            if (job->short_event)
-                findings_add(run->findings, FINDING_PARTIAL_TRACE,
-                             "%s was misread in a job's last sample, so its total lacks what was "
-                             "counted after the sample before.",
-                             job->short_event);
-        }
+        if (trace->short_event)
+            findings_add(run->findings, FINDING_PARTIAL_TRACE,
+                         "%s was misread in a job's last sample, so its total is left out.",
+                         trace->short_event);
         run->samples_kept += recorded - MIN(rejected, recorded);
         run->samples_rejected += rejected;
     }
@@ -208,10 +203,11 @@ static bool find_jobs(struct profile *profile, const struct model *model, const 
     return true;
 }
 
-/* Part of a job would pull every mean down, so parts are used only for want of a whole one. */
-static void drop_partial_jobs(struct run *run, struct traced_stream *stream)
+/* Part of a job would pull every mean down, so parts are used only for want of a whole one.
+ * Returns whether there is one. */
+static bool drop_partial_jobs(struct run *run, struct traced_stream *stream)
 {
-    uint32_t bytes = stream->boundaries.stream_bytes;
+    uint32_t bytes = stream->commands.stream_bytes;
     guint count = stream->jobs->len, whole = 0;
 
     for (guint i = 0; i < count; i++) {
@@ -223,21 +219,23 @@ static void drop_partial_jobs(struct run *run, struct traced_stream *stream)
         }
     }
     if (whole == count)
-        return;
+        return true;
     if (whole > 0) {
         findings_add(run->findings, FINDING_PARTIAL_TRACE,
                      "%u of %u jobs were left out: their samples miss the start or the end.",
                      count - whole, count)
             ->severity = SEVERITY_WARNING;
         g_ptr_array_set_size(stream->jobs, (int)whole);
-        return;
+        return true;
     }
     const struct trace_job *job = stream->jobs->pdata[0];
-    findings_add(run->findings, FINDING_PARTIAL_TRACE,
-                 "The samples cover only QREAD %s to %s of %s, so the totals and the layers at the "
-                 "edges are too low. Take a sample just before the job and one after it.",
-                 grouped(point_at(job, 0)->qread).text,
-                 grouped(point_at(job, job->points->len - 1)->qread).text, grouped(bytes).text);
+    findings_add(
+        run->findings, FINDING_PARTIAL_TRACE,
+        "The samples cover only QREAD %s to %s of %s, so they give no totals, and no times "
+        "for the layers at the edges. Take a sample just before the job and one after it.",
+        grouped(point_at(job, 0)->qread).text,
+        grouped(point_at(job, job->points->len - 1)->qread).text, grouped(bytes).text);
+    return false;
 }
 
 /* What a log printed itself stands. Streams that were traced less often count as often. */
@@ -251,13 +249,15 @@ static void complete_totals(struct profile *profile, const GArray *streams)
         const GPtrArray *traced = traced_at(streams, i)->jobs;
         struct counters means = {0};
 
+        trace_mean_counts(traced, &means);
         for (guint j = 0; j < traced->len; j++) {
             const struct trace_job *job = traced->pdata[j];
 
             cycles += point_at(job, job->points->len - 1)->cycles / traced->len;
             cpu_cycles += point_at(job, job->points->len - 1)->cpu_cycles / traced->len;
+            if (job->trace->short_event)
+                counters_set(&means, job->trace->short_event, UNKNOWN);
         }
-        trace_mean_counts(traced, &means);
         counters_add_all(&counters, &means, 1);
         counters_clear(&means);
         inferences = MAX(inferences, traced->len);
@@ -282,6 +282,7 @@ bool traces_join(struct profile *profile, const struct model *model, const GPtrA
     g_autoptr(GPtrArray) traces = traces_of(profile->run);
     g_autoptr(GArray) streams = traced_streams_new(model);
     double gap = UNKNOWN;
+    bool is_whole = true;
 
     if (!choose_clock(profile, traces, error) || !find_jobs(profile, model, traces, streams, error))
         return false;
@@ -290,16 +291,17 @@ bool traces_join(struct profile *profile, const struct model *model, const GPtrA
 
         if (!stream->jobs->len)
             continue;
-        drop_partial_jobs(profile->run, stream);
+        is_whole &= drop_partial_jobs(profile->run, stream);
 
         g_autoptr(Attribution) attribution =
-            trace_attribute(stream->jobs, units->pdata[i], stream->boundaries.stream_bytes);
+            trace_attribute(stream->jobs, units->pdata[i], stream->commands.stream_bytes);
         if (attribution)
             in_place_add(profile, attribution, units->pdata[i], 1, remainder);
         gap = fmax(gap, attribution ? attribution->period : UNKNOWN);
     }
     if (profile->clock == CLOCK_NPU)
         ((struct run_stream *)profile->run->streams->pdata[0])->sample_gap = gap;
-    complete_totals(profile, streams);
+    if (is_whole)
+        complete_totals(profile, streams);
     return true;
 }
