@@ -31,3 +31,13 @@ def test_a_run_reads_the_same_among_others_as_alone():
     for pieces in (logs, [kit(total=900_000), kit(total=300_000), kit(total=900_000)]):
         together = report_runs("-", *model, input="".join(pieces))
         assert together == [report("-", *model, input=piece) for piece in pieces]
+
+
+def test_a_long_json_report_has_each_runs_own_layers():
+    model = compiled("tiny").model
+    logs = [run_board(model, mode, inferences=2).console for mode in ("totals", "sampled")]
+    alone = [report("-", "--model", model, input=log) for log in logs]
+    order = [0, 0, 1] * 40
+    together = report_runs("-", "--model", model, input="".join(logs[i] for i in order))
+    assert [run["layers"] for run in together] == [alone[i]["layers"] for i in order]
+    assert together[0] == alone[0]

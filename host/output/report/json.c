@@ -11,16 +11,51 @@ json_t *report_json_run(const struct profile *profile)
     return fields_object(profile_fields, &run);
 }
 
+/* Runs of a soak log share their layers, which are most of the text, so that is made once. */
+struct layers_text {
+    const GPtrArray *of;
+    char *text;
+};
+
+static void put_compact(FILE *file, const struct profile *profile, struct layers_text *layers)
+{
+    struct profile rest = *profile;
+
+    if (layers->of != profile->rows) {
+        g_autoptr(json_t) whole = report_json_run(profile);
+
+        g_free(layers->text);
+        layers->text =
+            json_dumps(json_object_get(whole, "layers"), JSON_OUTPUT_FLAGS | JSON_COMPACT);
+        layers->of = profile->rows;
+    }
+    rest.rows = NULL;
+    g_autoptr(json_t) run = report_json_run(&rest);
+    json_object_del(run, "layers");
+    fputc('{', file);
+    json_dumpf(run, file, JSON_OUTPUT_FLAGS | JSON_COMPACT | JSON_EMBED);
+    fprintf(file, ",\"layers\":%s}", layers->text);
+}
+
+static void put_indented(FILE *file, const struct profile *profile)
+{
+    g_autoptr(json_t) run = report_json_run(profile);
+
+    json_dumpf(run, file, JSON_OUTPUT_FLAGS | JSON_INDENT(2));
+}
+
 void report_json(FILE *file, const GPtrArray *profiles)
 {
-    size_t layout = profiles->len <= MAX_INDENTED_RUNS ? JSON_INDENT(2) : JSON_COMPACT;
+    struct layers_text layers = {0};
 
     fprintf(file, "{\"schema\": %d, \"runs\": [\n", JSON_SCHEMA_VERSION);
     for (guint i = 0; i < profiles->len; i++) {
-        g_autoptr(json_t) run = report_json_run(profiles->pdata[i]);
-
-        json_dumpf(run, file, JSON_OUTPUT_FLAGS | layout);
+        if (profiles->len <= MAX_INDENTED_RUNS)
+            put_indented(file, profiles->pdata[i]);
+        else
+            put_compact(file, profiles->pdata[i], &layers);
         fputs(i + 1 < profiles->len ? ",\n" : "\n", file);
     }
     fputs("]}\n", file);
+    g_free(layers.text);
 }
