@@ -259,6 +259,7 @@ def test_a_table_reads_the_same_however_it_was_saved(job, save):
         ("qread,npu_cycles\n0,0\n", "takes two"),
         ("qread;npu_cycles\n0;0\n4;950.000\n", "line 3, under 'npu_cycles': '950.000' could be"),
         ("qread,npu_cycles\n0,0\n4,950.123\n", "not a whole number"),
+        ("qread,npu_cycles\n0,0\n#DIV/0!,5\n8,9\n", "'#DIV/0!' is not a number"),
         ("qread,npu_cycles\n0,0\n4,1.23E+09\n", "1.23E+09"),
         ("qread,npu_cycles\n0,0\n4,0\n", "all empty or 0"),
         ("qread,npu_cycles,CYCLE,cycle\n0,0,0,0\n4,9,1,1\n", "two columns"),

@@ -96,7 +96,7 @@ void csv_settle_decimal_mark(struct csv_table *table)
     for (guint i = 0; i < table->rows->len; i++) {
         const struct csv_row *row = csv_row(table, i);
 
-        for (guint column = 0; column < row->count && *csv_cell(table, row, 0) != '#'; column++)
+        for (guint column = 0; column < row->count && !csv_is_comment(table, row); column++)
             table->decimal_mark |= mark_shown_by(csv_cell(table, row, (int)column), false);
     }
     if (table->decimal_mark == CSV_MARK_OPEN && table->separator == ',')

@@ -47,6 +47,9 @@ static inline const struct csv_row *csv_row(const struct csv_table *table, guint
     return &g_array_index(table->rows, struct csv_row, index);
 }
 
+/* Whether it starts with #, other than a spreadsheet's error such as #DIV/0! or #N/A. */
+bool csv_is_comment(const struct csv_table *table, const struct csv_row *row);
+
 /* "" if the row is too short or the column is -1. */
 const char *csv_cell(const struct csv_table *table, const struct csv_row *row, int column);
 

@@ -138,7 +138,7 @@ static bool is_remark(const struct csv_table *table, const struct csv_row *row)
 {
     const char *first = csv_cell(table, row, 0);
 
-    return repeats_header(table, row) || *first == '#' ||
+    return repeats_header(table, row) || csv_is_comment(table, row) ||
            (row->count == 1 && !g_ascii_isdigit(*first));
 }
 

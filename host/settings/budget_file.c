@@ -98,11 +98,6 @@ static bool read_line(const struct csv_table *table, const struct csv_row *row, 
     return read_max(table, row, columns[COLUMN_MAX], line, error);
 }
 
-static bool is_comment(const struct csv_table *table, const struct csv_row *row)
-{
-    return *csv_cell(table, row, 0) == '#';
-}
-
 static bool repeats_header(const struct csv_table *table, const struct csv_row *row,
                            const int *columns)
 {
@@ -125,7 +120,7 @@ GPtrArray *budget_parse(const char *text, size_t length, GError **error)
     for (guint i = 0; i < table->rows->len && lines->len <= BUDGET_MAX_LINES; i++) {
         const struct csv_row *row = csv_row(table, i);
 
-        if (!is_comment(table, row) && !repeats_header(table, row, columns) &&
+        if (!csv_is_comment(table, row) && !repeats_header(table, row, columns) &&
             !read_line(table, row, columns, lines, error))
             return NULL;
     }
