@@ -196,6 +196,13 @@ def test_a_figure_that_the_log_was_cut_in_is_withheld():
     assert "log-unended" not in codes(read(logs.kit_unit_first().rstrip()))
 
 
+def test_a_figure_that_may_be_cut_passes_no_gate(tmp_path):
+    (tmp_path / "budget.csv").write_text("metric,max\nnpu_cycles,300000\n")
+    command = ["report", "-", "--budget", tmp_path / "budget.csv"]
+    assert "stops at a digit" in npuprof(*command, input=logs.nxp().rstrip(), status=1).stdout
+    npuprof(*command, input=logs.nxp())
+
+
 def test_counters_that_may_have_wrapped_are_withheld():
     one = read(logs.zephyr(cycles=2**32))
     assert (one["npu_cycles"], set(one["counters"].values())) == (2**32, {None})

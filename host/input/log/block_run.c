@@ -88,7 +88,8 @@ static void check_last_figure(const struct block *block, struct run *run)
         findings_add(run->findings, FINDING_LOG_UNENDED,
                      "The log stops at a digit on line %s, so that figure may be cut short. If the "
                      "line is whole, add a line ending behind it.",
-                     grouped(block->last_line).text);
+                     grouped(block->last_line).text)
+            ->severity = SEVERITY_DAMAGE;
         return;
     }
     for (size_t i = 0; i < G_N_ELEMENTS(figures); i++)
@@ -99,7 +100,8 @@ static void check_last_figure(const struct block *block, struct run *run)
             run->counters.items[i].value = UNKNOWN;
     findings_add(run->findings, FINDING_LOG_UNENDED,
                  "The log was cut on line %s, so the figure there is left out.",
-                 grouped(block->last_line).text);
+                 grouped(block->last_line).text)
+        ->severity = SEVERITY_DAMAGE;
 }
 
 static void withhold_doubtful_figures(const struct block *block, struct run *run)
