@@ -242,5 +242,5 @@ def test_a_long_log_shows_its_progress_on_a_terminal_only(tmp_path):
     command = [built("npuprof"), "report", tmp_path / "soak.log"]
     subprocess.run(command, stdout=subprocess.DEVNULL, stderr=terminal, check=True)
     os.close(terminal)
-    assert os.read(screen, 1000) == b"\rnpuprof: 17 MB read\r\x1b[K"
+    assert os.read(screen, 1000) == b"\rnpuprof: 17 MB read\x1b[K\r\x1b[K"
     os.close(screen)

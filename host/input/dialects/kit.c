@@ -299,6 +299,8 @@ static bool is_counter_line(const struct log *log, const struct match *match, co
                                                   : !!counters_find(&block->run->counters, name));
 }
 
+static const char *const not_counters[] = {"ID", "VERSION", "CLOCK", "BASE", "IRQ", NULL};
+
 /* "NPU NAME unit: N" until 22.02, and for full statistics; "NPU NAME: N unit" since. */
 static bool take_counter(struct log *log, struct match *match)
 {
@@ -317,7 +319,7 @@ static bool take_counter(struct log *log, struct match *match)
     bool ends_line = !*match->rest;
     enum unit unit_behind = unit ? UNIT_NONE : read_unit(match);
     if (!is_counter_line(log, match, name, unit ? unit : unit_behind)) {
-        if (within_reach(log, match) && known(mean))
+        if (within_reach(log, match) && known(mean) && !g_strv_contains(not_counters, name))
             note_unread(log, match->line->number);
         return false;
     }
