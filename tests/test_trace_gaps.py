@@ -90,6 +90,16 @@ def test_the_monitor_gives_the_same_layers_with_and_without_merging(job, merged,
         assert row["cycles"] == pytest.approx(cycles, rel=0.1, abs=800)
 
 
+def test_a_damaged_record_of_a_merging_monitor_gives_its_time_to_no_one_layer(job):
+    samples = [(job.sample(time)[0], time) for time in [*range(130, job.cycles, 400), job.cycles]]
+    samples = samples[:1] + [new for old, new in pairwise(samples) if new[0] != old[0]]
+    lines = logs.monitor(samples).splitlines(keepends=True)
+    lines[3] = lines[3].replace("cycleCount", "cyc")
+    run = report("-", "--model", job.model, input="".join(lines))
+    assert "log-damaged" in codes(run)
+    check_bounds(run, job)
+
+
 @needs_corpus
 def test_the_monitor_s_default_output():
     outside = CASES / "outside"

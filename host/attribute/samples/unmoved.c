@@ -52,8 +52,8 @@ void trace_restore_unmoved(struct trace *trace)
 
     if (!known(period))
         return;
-    g_autoptr(GArray) old_samples = trace->samples;
-    g_autoptr(GArray) old_values = trace->values;
+    GArray *old_samples = trace->samples;
+    GArray *old_values = trace->values;
     trace->samples = g_array_new(FALSE, FALSE, sizeof(struct sample));
     trace->values = g_array_new(FALSE, FALSE, sizeof(double));
     trace->period = period;
@@ -75,4 +75,6 @@ void trace_restore_unmoved(struct trace *trace)
         g_array_append_val(trace->samples, samples[i]);
         g_array_append_vals(trace->values, values, events);
     }
+    g_array_unref(old_samples);
+    g_array_unref(old_values);
 }

@@ -64,6 +64,16 @@ static bool same_events(const struct programmed_events *a, const struct programm
     return true;
 }
 
+/* Without it, the time that a damaged record stood for would go to the record before. */
+static void add_lost_sample(struct trace *trace)
+{
+    const struct sample lost = {UNKNOWN, UNKNOWN, UNKNOWN};
+
+    g_array_append_val(trace->samples, lost);
+    for (guint i = 0; i < trace->events->len; i++)
+        g_array_append_val(trace->values, lost.qread);
+}
+
 static bool take_sample(struct log *log, struct match *match)
 {
     struct block *block = block_of(log, FAMILY_MONITOR);
@@ -74,8 +84,11 @@ static bool take_sample(struct log *log, struct match *match)
     if (!match->damaged && block->rows > 0 && !same_events(&block->setting.events, &reading.events))
         block_close(log, FAMILY_MONITOR);
     block = block_for(log, FAMILY_MONITOR, DIALECT, match);
-    if (match->damaged)
+    if (match->damaged) {
+        if (block->rows > 0)
+            add_lost_sample(block_trace(block));
         return true;
+    }
 
     struct trace *trace = block_trace(block);
     block->setting.events = reading.events;
