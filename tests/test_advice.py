@@ -132,10 +132,12 @@ def test_a_second_round_moves_other_weights():
     assert 0.5 * second["saving_cycles"] < saved <= second["saving_cycles"]
 
 
-def test_a_saved_reports_promises_follow_a_new_clock():
+@pytest.mark.parametrize("key", ["change", "as_in_the_first_release"])
+def test_a_saved_reports_promises_follow_a_new_clock(key):
     model = compiled(convolutions(channels=17)).model
     board = run_board(model, "sampled", inferences=4, external_bytes_per_cycle=0.05)
     saved = json.dumps({"schema": 1, "runs": [board.report("--model", model)]})
+    saved = saved.replace('"change":', f'"{key}":')
     advice = of_severity(report("-", "--npu-clock=1MHz", input=saved), "advice")
     assert {"channel-padding", "move-weights"} <= {item["code"] for item in advice}
     for item in advice:

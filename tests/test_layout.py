@@ -1,6 +1,7 @@
 """Data flows one way, and each folder keeps to its job, as docs/design.md says."""
 
 import re
+from graphlib import TopologicalSorter
 
 import pytest
 from support import ROOT
@@ -71,3 +72,14 @@ def test_only_the_commands_use_the_way_in():
 def test_no_folder_hides_its_structure():
     folders = [path.parent for top in ("host", "firmware") for path in (ROOT / top).rglob("*.c")]
     assert {folder for folder in folders if folders.count(folder) > 20} == set()
+
+
+@pytest.mark.parametrize("folder", sorted(set(HOST_FLOW) - {"input", "output"}))
+def test_no_files_include_each_other_in_a_circle(folder):
+    """A file and its header count as one. The sorter raises an error that names a circle."""
+    uses = {}
+    for path in (ROOT / "host" / folder).rglob("*.[ch]"):
+        own = str(path.relative_to(ROOT / "host").with_suffix(""))
+        used = set(re.findall(r'#include "(.*)\.h"', path.read_text()))
+        uses.setdefault(own, set()).update(used - {own})
+    assert list(TopologicalSorter(uses).static_order())

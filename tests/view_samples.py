@@ -68,7 +68,7 @@ def hostile():
     everything = " ".join(HOSTILE_NAMES)
     run = sampled({name: 1000 * (i + 1) for i, name in enumerate(HOSTILE_NAMES)})
     for row in run["layers"]:
-        row["type"] = row["module_path"] = row["metrics"]["bound"] = row["name"]
+        row["type"] = row["module_path"] = row["metrics"]["evidence"] = row["name"]
         row["in_place"]["counters"][HOSTILE_NAMES[1]] = 5
     return run | {
         "file": HOSTILE_NAMES[0],

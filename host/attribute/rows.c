@@ -42,7 +42,7 @@ static void sum_work(struct row *row)
     g_autoptr(GArray) weights = g_array_new(FALSE, FALSE, sizeof(struct access));
     struct work *work = &row->work;
 
-    work->macs = work->padded_macs = work->input_bytes = work->output_bytes = 0;
+    work->macs = work->padded_macs = work->macs_16_bit = work->input_bytes = work->output_bytes = 0;
     for (guint i = 0; i < row->operations->len; i++) {
         const struct operation *operation = row->operations->pdata[i];
 
@@ -54,6 +54,7 @@ static void sum_work(struct row *row)
         }
         work->macs += operation->macs;
         work->padded_macs += operation->padded_macs;
+        work->macs_16_bit += operation->ifm.bits == 16 ? operation->macs : 0;
         work->input_bytes += (double)(operation->ifm.access.bytes + operation->ifm2.access.bytes);
         work->output_bytes += (double)operation->ofm.access.bytes;
         add_constant(weights, operation->weights);
@@ -234,6 +235,7 @@ void rows_join(struct profile *profile, GArray *units, struct row *row, struct r
     accumulate(&row->estimate_cycles, other->estimate_cycles);
     row->work.macs += other->work.macs;
     row->work.padded_macs += other->work.padded_macs;
+    row->work.macs_16_bit += other->work.macs_16_bit;
     row->work.weight_bytes += other->work.weight_bytes;
     row->work.input_bytes += other->work.input_bytes;
     row->work.output_bytes += other->work.output_bytes;

@@ -26,6 +26,7 @@ static void scale_row(struct row *row, double runs)
     row->estimate_cycles *= runs;
     row->work.macs *= runs;
     row->work.padded_macs *= runs;
+    row->work.macs_16_bit *= runs;
     row->work.input_bytes *= runs;
     row->work.output_bytes *= runs;
 }
@@ -69,6 +70,7 @@ static void sum_rows(struct profile *profile, const struct model *model)
 
         accumulate(&profile->work.macs, work->macs);
         accumulate(&profile->work.padded_macs, work->padded_macs);
+        accumulate(&profile->work.macs_16_bit, work->macs_16_bit);
         accumulate(&profile->work.weight_bytes, work->weight_bytes);
         accumulate(&profile->work.input_bytes, work->input_bytes);
         accumulate(&profile->work.output_bytes, work->output_bytes);

@@ -32,6 +32,7 @@ static void finding_clear(void *item)
     struct finding *finding = item;
 
     g_free(finding->message);
+    g_free(finding->change);
     g_free(finding->method);
     g_clear_pointer(&finding->rows, g_array_unref);
     g_clear_pointer(&finding->weight_ranges, g_ptr_array_unref);

@@ -35,6 +35,7 @@ struct finding {
     enum severity severity;
     char *message;            /* whole sentences; may hold users' text */
     double saving_cycles;     /* advice: the most it could save an inference; else UNKNOWN */
+    char *change;             /* advice: the message without its promise; else NULL */
     char *method;             /* advice: how that was computed; else NULL */
     GArray *rows;             /* of guint: the profile's rows that it is about; NULL if none */
     GPtrArray *weight_ranges; /* of char *, or NULL: constants to move, each "0xSTART:0xBYTES" */

@@ -147,19 +147,20 @@ static void explain_npu_time(struct comparison *comparison)
                      "MAC_ACTIVE and the beats read on both ports, on the same NPU.");
 }
 
-static bool is_decided(const char *bound)
+static bool is_decided(enum bound bound)
 {
-    return bound && !g_str_equal(bound, "undecided");
+    return bound != BOUND_UNDECIDED && bound != BOUND_NOT_JUDGED;
 }
 
 static void report_bound(struct comparison *comparison)
 {
-    const char *before = comparison->sides[BEFORE]->first->metrics.bound;
-    const char *after = comparison->sides[AFTER]->first->metrics.bound;
+    enum bound before = comparison->sides[BEFORE]->first->metrics.bound;
+    enum bound after = comparison->sides[AFTER]->first->metrics.bound;
 
-    if (is_decided(before) && is_decided(after) && !g_str_equal(before, after))
+    if (is_decided(before) && is_decided(after) && before != after)
         findings_add(comparison->findings, FINDING_BOUND_CHANGED,
-                     "The bottleneck changed from %s to %s.", before, after);
+                     "The bottleneck changed from %s to %s.", bound_keys[before],
+                     bound_keys[after]);
 }
 
 static void report_fallback(struct comparison *comparison)

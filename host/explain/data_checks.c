@@ -140,8 +140,7 @@ static void check_coverage(struct study *study)
 
     study->covers_model = is_per_inference(profile->run) && !misfit &&
                           !findings_find(profile->run->findings, FINDING_STREAMS_NOT_ONCE);
-    study->work = study->covers_model ? profile->work : (struct work){UNKNOWN, UNKNOWN, UNKNOWN,
-                                                                      UNKNOWN, UNKNOWN, {0}};
+    study->work = study->covers_model ? profile->work : unknown_work;
     if (misfit)
         findings_add(study->findings, FINDING_MODEL_DOES_NOT_FIT,
                      "%s No figure is drawn from the model.", misfit);

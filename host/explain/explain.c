@@ -1,7 +1,5 @@
 #include "explain/explain.h"
 
-#include "explain/explain.h"
-
 #include "explain/study.h"
 
 bool assumptions_state_anything(const struct assumptions *assumptions)
@@ -27,12 +25,12 @@ static void merge(GPtrArray *findings, GPtrArray *fresh)
     g_ptr_array_extend_and_steal(findings, fresh);
 }
 
-static double rank(const struct finding *finding, const char *bound)
+static double rank(const struct finding *finding, const enum bound *bound)
 {
     /* Without both clocks a CPU saving has no NPU cycles to rank by, but the verdict knows. */
     if (!known(finding->saving_cycles) && finding->severity == SEVERITY_ADVICE &&
-        ((finding->kind == FINDING_MOVE_OPERATORS && !g_strcmp0(bound, "cpu-operators")) ||
-         (finding->kind == FINDING_MOVE_COPIES && !g_strcmp0(bound, "copies"))))
+        ((finding->kind == FINDING_MOVE_OPERATORS && *bound == BOUND_CPU_OPERATORS) ||
+         (finding->kind == FINDING_MOVE_COPIES && *bound == BOUND_COPIES)))
         return G_MAXDOUBLE;
     return known_or(finding->saving_cycles, -1);
 }
@@ -79,6 +77,5 @@ void profile_explain(struct profile *profile, const struct model *model,
     study_check_target(&study);
 
     merge(profile->run->findings, study.findings);
-    g_ptr_array_sort_with_data(profile->run->findings, compare_findings,
-                               (char *)profile->metrics.bound);
+    g_ptr_array_sort_with_data(profile->run->findings, compare_findings, &profile->metrics.bound);
 }

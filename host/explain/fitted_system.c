@@ -5,7 +5,7 @@
 /* Rows with less of a port's traffic than this are too short to give its speed. */
 #define MIN_TRAFFIC_SHARE 0.02
 
-static const char *const port_bounds[PORT_COUNT] = {"sram", "external-memory"};
+static const enum bound port_bounds[PORT_COUNT] = {BOUND_SRAM, BOUND_EXTERNAL_MEMORY};
 
 static double port_bytes(const struct port_use *use)
 {
@@ -18,12 +18,12 @@ static double best_rate(const struct profile *profile, enum port port, bool boun
     const struct metrics *run = &profile->metrics;
     double best = UNKNOWN;
 
-    if (!bound_only || g_strcmp0(run->bound, port_bounds[port]) == 0)
+    if (!bound_only || run->bound == port_bounds[port])
         best = run->ports[port].bytes_per_cycle;
     for (guint i = 0; i < profile->rows->len; i++) {
         const struct metrics *row = &((const struct row *)profile->rows->pdata[i])->metrics;
 
-        if ((!bound_only || g_strcmp0(row->bound, port_bounds[port]) == 0) &&
+        if ((!bound_only || row->bound == port_bounds[port]) &&
             port_bytes(&row->ports[port]) >= port_bytes(&run->ports[port]) * MIN_TRAFFIC_SHARE)
             best = fmax(best, row->ports[port].bytes_per_cycle);
     }

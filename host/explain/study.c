@@ -11,7 +11,7 @@ double study_port_bytes(const struct study *study, const struct activity *activi
 
 double study_mac_floor(const struct study *study, const struct work *work)
 {
-    return ratio(work->macs, study->npu.macs_per_cycle);
+    return ratio(work->macs + known_or(work->macs_16_bit, 0), study->npu.macs_per_cycle);
 }
 
 double study_memory_slack(const struct study *study)

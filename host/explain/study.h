@@ -5,19 +5,6 @@
 #include "explain/activity.h"
 #include "explain/assumptions.h"
 
-/* The values of metrics.bound. */
-enum bound {
-    BOUND_UNDECIDED,
-    BOUND_EXTERNAL_MEMORY,
-    BOUND_SRAM,
-    BOUND_WEIGHT_DECODING,
-    BOUND_MACS,
-    BOUND_OUTPUT_UNIT,
-    BOUND_CPU_OPERATORS,
-    BOUND_COPIES,
-    BOUND_COUNT,
-};
-
 enum cpu_time {
     CPU_TIME_ABSENT,
     CPU_TIME_CREDIBLE,

@@ -8,10 +8,10 @@ static const char *const speed_flags[PORT_COUNT] = {"--sram-speed", "--external-
 static const char *const speed_labels[PORT_COUNT] = {"sram_bytes_per_cycle",
                                                      "external_bytes_per_cycle"};
 
-static void state(struct setting *setting, double value, const char *source)
+static void state(struct board_fact *fact, double value, const char *source)
 {
     if (known(value) && value > 0)
-        *setting = (struct setting){value, g_intern_string(source)};
+        *fact = (struct board_fact){value, g_intern_string(source)};
 }
 
 static void settle_speed(struct study *study, enum port port)
@@ -19,7 +19,7 @@ static void settle_speed(struct study *study, enum port port)
     const struct vela_system *vela = &study->assumptions->vela;
     const struct speed *flag = &study->assumptions->speeds[port];
     struct system *system = &study->profile->system;
-    struct setting *speed = &system->bytes_per_cycle[port];
+    struct board_fact *speed = &system->bytes_per_cycle[port];
     const char *label = run_label(study->profile->run, speed_labels[port]);
 
     if (g_strcmp0(speed->source, speed_flags[port]) != 0) {
@@ -48,7 +48,7 @@ static void settle_speed(struct study *study, enum port port)
 
 static void check_speed(struct study *study, enum port port)
 {
-    const struct setting *stated = &study->profile->system.bytes_per_cycle[port];
+    const struct board_fact *stated = &study->profile->system.bytes_per_cycle[port];
     double measured = ratio(port_peak_beats(&study->activity.ports[port]) * study->beat_bytes,
                             study->activity.cycles);
 
@@ -63,7 +63,7 @@ static void check_speed(struct study *study, enum port port)
     }
 }
 
-static void settle_clock(struct setting *clock, const struct run *run, double recorded,
+static void settle_clock(struct board_fact *clock, const struct run *run, double recorded,
                          double given, const char *flag)
 {
     if (g_strcmp0(clock->source, flag) != 0)

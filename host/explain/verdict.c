@@ -8,18 +8,17 @@
 #define DOMINANT_TRAFFIC 0.8
 
 static const struct {
-    const char *key;
     enum finding_kind finding;
     const char *title;
 } bounds[BOUND_COUNT] = {
-    [BOUND_UNDECIDED] = {"undecided", FINDING_BOUND_UNDECIDED, NULL},
-    [BOUND_EXTERNAL_MEMORY] = {"external-memory", FINDING_BOUND_EXTERNAL_MEMORY, "external memory"},
-    [BOUND_SRAM] = {"sram", FINDING_BOUND_SRAM, "SRAM"},
-    [BOUND_WEIGHT_DECODING] = {"weight-decoding", FINDING_BOUND_WEIGHT_DECODING, "weight decoding"},
-    [BOUND_MACS] = {"macs", FINDING_BOUND_MACS, "the MACs"},
-    [BOUND_OUTPUT_UNIT] = {"output-unit", FINDING_BOUND_OUTPUT_UNIT, "the output unit"},
-    [BOUND_CPU_OPERATORS] = {"cpu-operators", FINDING_BOUND_CPU_OPERATORS, "CPU operators"},
-    [BOUND_COPIES] = {"copies", FINDING_BOUND_COPIES, "copies"},
+    [BOUND_UNDECIDED] = {FINDING_BOUND_UNDECIDED, NULL},
+    [BOUND_EXTERNAL_MEMORY] = {FINDING_BOUND_EXTERNAL_MEMORY, "external memory"},
+    [BOUND_SRAM] = {FINDING_BOUND_SRAM, "SRAM"},
+    [BOUND_WEIGHT_DECODING] = {FINDING_BOUND_WEIGHT_DECODING, "weight decoding"},
+    [BOUND_MACS] = {FINDING_BOUND_MACS, "the MACs"},
+    [BOUND_OUTPUT_UNIT] = {FINDING_BOUND_OUTPUT_UNIT, "the output unit"},
+    [BOUND_CPU_OPERATORS] = {FINDING_BOUND_CPU_OPERATORS, "CPU operators"},
+    [BOUND_COPIES] = {FINDING_BOUND_COPIES, "copies"},
 };
 
 static void judge_in_isolation(const struct study *study, struct row_study *item)
@@ -52,7 +51,7 @@ static void judge_row(const struct study *study, struct row_study *item)
     row->metrics.evidence = g_intern_string(evidence);
     if (!item->bound && known(row->isolated.cycles))
         judge_in_isolation(study, item);
-    row->metrics.bound = g_intern_static_string(bounds[item->bound].key);
+    row->metrics.bound = item->bound;
 }
 
 static void append_sentence(GString *text, const char *sentence)
@@ -195,7 +194,7 @@ void study_judge(struct study *study)
 
     enum bound bound = study->npu_bound = judge_npu(study, evidence);
     bool off_npu = judge_cpu(study, &bound, evidence);
-    metrics->bound = g_intern_static_string(bounds[bound].key);
+    metrics->bound = bound;
     metrics->evidence = g_intern_string(evidence->str);
 
     if (!bound) {

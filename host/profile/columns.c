@@ -41,7 +41,8 @@ const struct field metrics_fields[] = {
     {AT("sram", FIELD_OBJECT, ports[PORT_SRAM]), .members = port_fields, .title = "SRAM"},
     {AT("external", FIELD_OBJECT, ports[PORT_EXTERNAL]), .members = port_fields,
      .title = "External"},
-    {SAME(FIELD_NAME, bound), COLUMN("Bound by", IN_FOLD | IN_CSV | IN_PAGE)},
+    {SAME(FIELD_CHOICE, bound), .choices = bound_keys,
+     COLUMN("Bound by", IN_FOLD | IN_CSV | IN_PAGE)},
     {SAME(FIELD_NAME, evidence)},
     {0},
 };
@@ -55,6 +56,7 @@ const struct field work_fields[] = {
     {DERIVED("shape", FIELD_NUMBERS, get_shape), .title = "Output", .look = LOOK_SHAPE},
     {FIGURE(macs), COLUMN("MACs", IN_CSV)},
     {FIGURE(padded_macs)},
+    {FIGURE(macs_16_bit)},
     {DERIVED("lost_macs", FIELD_FIGURE, get_lost_macs), .title = "Lost to padding"},
     {FIGURE(weight_bytes), COLUMN("Weight bytes", IN_CSV)},
     {FIGURE(input_bytes)},

@@ -4,6 +4,19 @@
 
 #include "base/figure.h"
 
+const char *const bound_keys[] = {
+    [BOUND_UNDECIDED] = "undecided",
+    [BOUND_EXTERNAL_MEMORY] = "external-memory",
+    [BOUND_SRAM] = "sram",
+    [BOUND_WEIGHT_DECODING] = "weight-decoding",
+    [BOUND_MACS] = "macs",
+    [BOUND_OUTPUT_UNIT] = "output-unit",
+    [BOUND_CPU_OPERATORS] = "cpu-operators",
+    [BOUND_COPIES] = "copies",
+    [BOUND_NOT_JUDGED] = "",
+    NULL,
+};
+
 void metrics_init(struct metrics *metrics)
 {
     *metrics = (struct metrics){
@@ -13,6 +26,7 @@ void metrics_init(struct metrics *metrics)
         .versus_estimate = UNKNOWN,
         .macs_per_cycle = UNKNOWN,
         .macs_per_byte = UNKNOWN,
+        .bound = BOUND_NOT_JUDGED,
     };
     for (int port = 0; port < PORT_COUNT; port++)
         metrics->ports[port] = (struct port_use){UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN};
@@ -20,7 +34,7 @@ void metrics_init(struct metrics *metrics)
 
 void system_init(struct system *system)
 {
-    const struct setting unstated = {UNKNOWN, NULL};
+    const struct board_fact unstated = {UNKNOWN, NULL};
 
     *system = (struct system){unstated, unstated, {unstated, unstated}};
 }

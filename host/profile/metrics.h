@@ -9,14 +9,14 @@ enum port {
 };
 
 /* A fact about the board, and who stated it. */
-struct setting {
+struct board_fact {
     double value;       /* UNKNOWN if nobody did */
     const char *source; /* interned: "capture", "--npu-clock", a Vela system's name; or NULL */
 };
 
 struct system {
-    struct setting npu_hz, cpu_hz;
-    struct setting bytes_per_cycle[PORT_COUNT]; /* the most each port's memory can deliver */
+    struct board_fact npu_hz, cpu_hz;
+    struct board_fact bytes_per_cycle[PORT_COUNT]; /* the most each port's memory can deliver */
 };
 
 struct port_use {
@@ -25,6 +25,23 @@ struct port_use {
     double megabytes_per_second;
     double busy; /* of the port's stated speed, from 0 to 1 */
 };
+
+/* What holds a run or a row back. */
+enum bound {
+    BOUND_UNDECIDED,
+    BOUND_EXTERNAL_MEMORY,
+    BOUND_SRAM,
+    BOUND_WEIGHT_DECODING,
+    BOUND_MACS,
+    BOUND_OUTPUT_UNIT,
+    BOUND_CPU_OPERATORS,
+    BOUND_COPIES,
+    BOUND_COUNT,
+    BOUND_NOT_JUDGED = BOUND_COUNT,
+};
+
+/* "undecided", "external-memory"...; NULL-terminated. */
+extern const char *const bound_keys[];
 
 /* UNKNOWN, or NULL, wherever the data cannot tell. Fractions run from 0 to 1. */
 struct metrics {
@@ -35,8 +52,7 @@ struct metrics {
     double macs_per_cycle;  /* the roofline's two axes */
     double macs_per_byte;
     struct port_use ports[PORT_COUNT];
-    const char *bound;    /* interned: "external-memory", "sram", "weight-decoding", "macs",
-                           * "output-unit", "cpu-operators", "copies" or "undecided" */
+    enum bound bound;
     const char *evidence; /* interned */
 };
 

@@ -1,6 +1,6 @@
 #include "profile/profile.h"
 
-static const struct work unknown_work = {UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, {0}};
+const struct work unknown_work = {UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, {0}};
 
 static void row_free(void *item)
 {

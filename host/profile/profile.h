@@ -42,10 +42,13 @@ struct isolated {
 /* What the command stream asks of a row. UNKNOWN without a model. */
 struct work {
     double macs, padded_macs;
+    double macs_16_bit;  /* those of `macs` that run at half the rate */
     double weight_bytes; /* encoded weights and scales, each counted once */
     double input_bytes, output_bytes;
     unsigned shape[3]; /* of the output: height, width, channels; 0 if unknown */
 };
+
+extern const struct work unknown_work;
 
 /* A stretch of a row on its stream's timeline, in profile.clock cycles from the job's start. */
 struct span {

@@ -6,7 +6,7 @@ static double elapsed(double time)
     return time > 0 ? time : UNKNOWN;
 }
 
-static double milliseconds(double cycles, struct setting clock)
+static double milliseconds(double cycles, struct board_fact clock)
 {
     return ratio(cycles * 1000, clock.value);
 }

@@ -49,6 +49,9 @@ static bool read_choice(struct reader *reader, const char *const *choices, json_
         }
     }
     g_autofree char *names = g_strjoinv(", ", (char **)choices + !*choices[0]);
+
+    if (g_str_has_suffix(names, ", ")) /* the last choice stands for null */
+        names[strlen(names) - 2] = '\0';
     return fail(reader->error, "%s must be one of %s", reader->path->str, names);
 }
 

@@ -112,6 +112,7 @@ const struct field finding_fields[] = {
 static const struct field run_finding_fields[] = {
     {.type = FIELD_INLINE, .members = finding_fields},
     {FIGURE(saving_cycles)},
+    {SAME(FIELD_TEXT, change)},
     {SAME(FIELD_TEXT, method)},
     {AT("layers", FIELD_NUMBERS, rows)},
     {SAME(FIELD_TEXTS, weight_ranges)},
@@ -160,18 +161,18 @@ static const struct field run_fields[] = {
 };
 #undef OWNER
 
-#define OWNER struct setting
-static const struct field setting_fields[] = {{FIGURE(value)}, {SAME(FIELD_NAME, source)}, {0}};
+#define OWNER struct board_fact
+static const struct field board_fact_fields[] = {{FIGURE(value)}, {SAME(FIELD_NAME, source)}, {0}};
 #undef OWNER
 
 #define OWNER struct system
 static const struct field system_fields[] = {
-    {SAME(FIELD_OBJECT, npu_hz), .members = setting_fields},
-    {SAME(FIELD_OBJECT, cpu_hz), .members = setting_fields},
+    {SAME(FIELD_OBJECT, npu_hz), .members = board_fact_fields},
+    {SAME(FIELD_OBJECT, cpu_hz), .members = board_fact_fields},
     {AT("sram_bytes_per_cycle", FIELD_OBJECT, bytes_per_cycle[PORT_SRAM]),
-     .members = setting_fields},
+     .members = board_fact_fields},
     {AT("external_bytes_per_cycle", FIELD_OBJECT, bytes_per_cycle[PORT_EXTERNAL]),
-     .members = setting_fields},
+     .members = board_fact_fields},
     {0},
 };
 #undef OWNER

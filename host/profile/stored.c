@@ -92,6 +92,15 @@ static void add_up(struct profile *profile)
     }
 }
 
+/* Release 0.1.0 stored no `change`, but always began the rest of the message with these words. */
+static void migrate_advice(struct finding *advice)
+{
+    const char *promise = g_strrstr(advice->message, " Saves at most ");
+
+    if (promise)
+        advice->change = g_strndup(advice->message, (size_t)(promise - advice->message));
+}
+
 /* A script may write only the fixed keys; the rest follows from them. */
 static void complete(struct profile *profile, json_t *object)
 {
@@ -103,6 +112,8 @@ static void complete(struct profile *profile, json_t *object)
         struct finding *finding = run->findings->pdata[i];
 
         finding->kind = finding_kind_of(finding->code);
+        if (finding->kind == FINDING_CHANNEL_PADDING && !finding->change)
+            migrate_advice(finding);
         if (lacks(json_array_get(json_object_get(object, "findings"), i), "severity") &&
             finding->kind == FINDING_CAPTURE_LOSS)
             finding->severity = SEVERITY_DAMAGE;

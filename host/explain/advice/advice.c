@@ -1,10 +1,8 @@
 #include "explain/advice/advice.h"
 
-#define PROMISE " Saves at most "
-
 static char *with_promise(const struct study *study, const char *change, double saving_cycles)
 {
-    return g_strdup_printf("%s" PROMISE "%s, %s of the NPU's time.", change,
+    return g_strdup_printf("%s Saves at most %s, %s of the NPU's time.", change,
                            cycles_text(study, saving_cycles).text,
                            percent_text(ratio(saving_cycles, study->activity.cycles)).text);
 }
@@ -12,13 +10,11 @@ static char *with_promise(const struct study *study, const char *change, double 
 void advice_restate(const struct study *study, enum finding_kind kind)
 {
     struct finding *advice = findings_find(study->profile->run->findings, kind);
-    const char *promise = advice ? g_strrstr(advice->message, PROMISE) : NULL;
 
-    if (!promise)
+    if (!advice || !advice->change)
         return;
-    g_autofree char *change = g_strndup(advice->message, (size_t)(promise - advice->message));
     g_free(advice->message);
-    advice->message = with_promise(study, change, advice->saving_cycles);
+    advice->message = with_promise(study, advice->change, advice->saving_cycles);
 }
 
 struct finding *advice_add(struct study *study, enum finding_kind kind, const char *change,
@@ -35,6 +31,7 @@ struct finding *advice_add(struct study *study, enum finding_kind kind, const ch
     g_autofree char *message = with_promise(study, change, saving_cycles);
     struct finding *advice = findings_add(study->findings, kind, "%s", message);
     advice->saving_cycles = ceil(saving_cycles);
+    advice->change = g_strdup(change);
     advice->method = g_strdup(method);
     return advice;
 }

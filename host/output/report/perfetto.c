@@ -91,8 +91,8 @@ static char *describe_row(const struct tracer *tracer, const struct slice *slice
         json_object_set_new(arguments, "clock", json_text(clock_keys[tracer->profile->clock]));
     if (row->type)
         json_object_set_new(arguments, "type", json_text(row->type));
-    if (row->metrics.bound)
-        json_object_set_new(arguments, "bound", json_text(row->metrics.bound));
+    if (row->metrics.bound != BOUND_NOT_JUDGED)
+        json_object_set_new(arguments, "bound", json_text(bound_keys[row->metrics.bound]));
     json_object_set_new(arguments, "counters", json_counters(row_counters(tracer, row)));
     return g_strdup(row->name);
 }

@@ -1,11 +1,11 @@
 #include "output/report/sections.h"
 
-static void put_setting(const struct output *output, const char *tag, struct setting setting,
-                        double divisor, const char *unit)
+static void put_board_fact(const struct output *output, const char *tag, struct board_fact fact,
+                           double divisor, const char *unit)
 {
-    if (known(setting.value))
-        prose_item(output, STYLE_DIM, tag, "%.6g %s, from %s", setting.value / divisor, unit,
-                   setting.source ? setting.source : "the input");
+    if (known(fact.value))
+        prose_item(output, STYLE_DIM, tag, "%.6g %s, from %s", fact.value / divisor, unit,
+                   fact.source ? fact.source : "the input");
 }
 
 /* Neighbours in one folder share an item. */
@@ -46,8 +46,9 @@ void section_sources(const struct output *output, const struct profile *profile)
             add_clause(compiler, ", ", "%s", settings[i]);
     if (compiler->len)
         prose_item(output, STYLE_DIM, "Vela", "%s", compiler->str);
-    put_setting(output, "NPU clock", system->npu_hz, 1e6, "MHz");
-    put_setting(output, "CPU clock", system->cpu_hz, 1e6, "MHz");
-    put_setting(output, "SRAM", system->bytes_per_cycle[PORT_SRAM], 1, "B/cycle at most");
-    put_setting(output, "External", system->bytes_per_cycle[PORT_EXTERNAL], 1, "B/cycle at most");
+    put_board_fact(output, "NPU clock", system->npu_hz, 1e6, "MHz");
+    put_board_fact(output, "CPU clock", system->cpu_hz, 1e6, "MHz");
+    put_board_fact(output, "SRAM", system->bytes_per_cycle[PORT_SRAM], 1, "B/cycle at most");
+    put_board_fact(output, "External", system->bytes_per_cycle[PORT_EXTERNAL], 1,
+                   "B/cycle at most");
 }
