@@ -5,6 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/files_read.h"
+
 #define LFS_POINTER "version https://git-lfs"
 
 static GBytes *read_pipe(const char *path, size_t most, GError **error)
@@ -51,6 +53,7 @@ GBytes *file_read(const char *path, unsigned limit_mib, GError **error)
     GStatBuf status;
     gsize size;
 
+    files_read_add(path);
     if (!can_read(path, limit_mib, &status, error))
         return NULL;
     g_autoptr(GBytes) bytes = S_ISREG(status.st_mode)

@@ -1,6 +1,5 @@
 #include "cli/budget.h"
 
-#include "base/files_read.h"
 #include "gate/gate.h"
 #include "settings/budget_file.h"
 
@@ -16,7 +15,6 @@ bool budget_hold(const GPtrArray *profiles, GPtrArray *checks, GError **error)
 {
     if (!path)
         return true;
-    files_read_add(path);
     g_autoptr(GPtrArray) budget = budget_read(path, error);
     if (!budget)
         return false;

@@ -2,7 +2,6 @@
 
 #include <unistd.h>
 
-#include "base/files_read.h"
 #include "cli/cli.h"
 #include "cli/units.h"
 
@@ -69,8 +68,6 @@ static bool read_board_flags(struct assumptions *board, GError **error)
 {
     if (system_config && !vela_config)
         return fail(error, "--system-config names a section of a vela.ini: add --vela-config");
-    if (vela_config)
-        files_read_add(vela_config);
     return read_clock("--npu-clock", npu_clock, &board->npu_hz, error) &&
            read_clock("--cpu-clock", cpu_clock, &board->cpu_hz, error) &&
            read_speed("--sram-speed", sram_speed, &board->speeds[PORT_SRAM], error) &&

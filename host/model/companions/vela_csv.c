@@ -5,7 +5,6 @@
 #include "base/csv_table.h"
 #include "base/figure.h"
 #include "base/file.h"
-#include "base/files_read.h"
 #include "model/limits.h"
 
 #define LEGACY_CORE_ARCHITECTURE 0x10060000u
@@ -14,7 +13,6 @@
 
 static struct csv_table *open_table(const char *path, const char *header_name, GError **error)
 {
-    files_read_add(path);
     g_autoptr(GBytes) bytes = file_read(path, MAX_CSV_MIB, error);
 
     return bytes ? csv_table_parse(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes),

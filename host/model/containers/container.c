@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/file.h"
-#include "base/files_read.h"
 #include "base/finding.h"
 #include "model/containers/c_array.h"
 #include "model/flatbuffer.h"
@@ -146,7 +145,6 @@ struct model *container_open(const char *path, GError **error)
 {
     g_autoptr(Model) model = model_new(path);
     const char *choice = split_choice(model->path);
-    files_read_add(model->path);
     g_autoptr(GBytes) bytes = file_read(model->path, MAX_FILE_MIB, error);
 
     if (!bytes || !container_read(model, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes),

@@ -4,7 +4,6 @@
 
 #include "base/figure.h"
 #include "base/file.h"
-#include "base/files_read.h"
 #include "model/database/tables.h"
 #include "model/limits.h"
 
@@ -273,7 +272,6 @@ struct database *database_parse(const char *xml, size_t length, GError **error)
 
 struct database *database_open(const char *path, GError **error)
 {
-    files_read_add(path);
     g_autoptr(GBytes) bytes = file_read(path, MAX_DATABASE_MIB, error);
     struct database *database =
         bytes ? database_parse(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error)

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/file.h"
-#include "base/files_read.h"
 #include "model/limits.h"
 
 enum {
@@ -101,7 +100,6 @@ void pytorch_describe(const struct source_graph *graph, int index, struct layer 
 
 bool pytorch_read_records(struct source_graph *graph, const char *path, GError **error)
 {
-    files_read_add(path);
     g_autoptr(GBytes) bytes = file_read(path, MAX_DATABASE_MIB, error);
     g_autoptr(GHashTable) by_tensor = g_hash_table_new(g_str_hash, g_str_equal);
 

@@ -1,6 +1,5 @@
 /* Reads a source model of either format. */
 #include "base/file.h"
-#include "base/files_read.h"
 #include "model/limits.h"
 #include "model/source/source.h"
 
@@ -17,7 +16,6 @@ static bool read_by_content(struct source_reader *reader, GError **error)
 
 bool source_graphs_read(GPtrArray *graphs, const char *path, GError **error)
 {
-    files_read_add(path);
     g_autoptr(GBytes) bytes = file_read(path, MAX_FILE_MIB, error);
     guint before = graphs->len;
 
