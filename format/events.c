@@ -1,66 +1,101 @@
 #include "events.h"
 
-#define EVENT(name, number, unit, status) {#name, number},
+#define EVENT(name, number, unit, status) {#name, number, NPUPROF_UNIT_##unit},
 static const struct npuprof_event u55_events[] = {
 #include "events_u55.def"
-    {NULL, 0},
+    {NULL, 0, 0},
 };
 static const struct npuprof_event u85_events[] = {
 #include "events_u85.def"
-    {NULL, 0},
+    {NULL, 0, 0},
 };
 #undef EVENT
 
-#define READS(port) #port "_RD_DATA_BEAT_RECEIVED"
-#define WRITES(port) #port "_WR_DATA_BEAT_WRITTEN"
-#define TRAFFIC(port) READS(port) "," WRITES(port)
-#define ON_BOTH(kind, a, b, channel) kind(a) ":" #channel "," kind(b) ":" #channel
-#define READ_CHANNELS(a, b)                                                                        \
-    ON_BOTH(READS, a, b, weights)                                                                  \
-    "," ON_BOTH(READS, a, b, scales) "," ON_BOTH(READS, a, b, ifm) "," ON_BOTH(                    \
-        READS, a, b, commands) "," ON_BOTH(READS, a, b, dma_read)
-#define WRITE_CHANNELS(a, b) ON_BOTH(WRITES, a, b, ofm) "," ON_BOTH(WRITES, a, b, dma_write)
-#define UNITS "MAC_ACTIVE,AO_ACTIVE,WD_ACTIVE"
-#define BUS_STALLS(port) #port "_RD_TRAN_REQ_STALLED," #port "_RD_STALL_LIMIT"
+/* So that presets name their events, and yet no name is stored twice. */
+enum {
+#define EVENT(name, number, unit, status) U55_##name = (number),
+#include "events_u55.def"
+#undef EVENT
+#define EVENT(name, number, unit, status) U85_##name = (number),
+#include "events_u85.def"
+#undef EVENT
+};
+
+enum channel {
+    COMMANDS = 0,
+    IFM = 1,
+    WEIGHTS = 2,
+    SCALES = 3,
+    DMA_READ = 4,
+    IFM_STREAM = 5, /* U85 */
+    DMA_INDEX = 6,  /* U85 */
+    OFM = 8,
+    DMA_WRITE = 9,
+    CHANNEL_COUNT,
+};
+
+static const char *const channel_names[CHANNEL_COUNT] = {
+    [COMMANDS] = "commands",   [IFM] = "ifm",           [WEIGHTS] = "weights",
+    [SCALES] = "scales",       [DMA_READ] = "dma_read", [IFM_STREAM] = "ifm_stream",
+    [DMA_INDEX] = "dma_index", [OFM] = "ofm",           [DMA_WRITE] = "dma_write",
+};
+
+/* These have the same numbers on every product. A U55's second port only reads. */
+enum {
+    READS_0 = NPUPROF_EVENT_PORT0_READ_BEATS,
+    READS_1 = NPUPROF_EVENT_PORT1_READ_BEATS,
+    WRITES_0 = NPUPROF_EVENT_PORT0_WRITE_BEATS,
+    WRITES_1 = NPUPROF_EVENT_PORT1_WRITE_BEATS,
+};
+
+/* clang-format off */
+#define COMPUTE NPUPROF_EVENT_MAC_ACTIVE, NPUPROF_EVENT_AO_ACTIVE, NPUPROF_EVENT_WD_ACTIVE
+#define U55_MEMORY READS_0, WRITES_0, READS_1
+#define MEMORY READS_0, WRITES_0, READS_1, WRITES_1
 #define U55_STALLS                                                                                 \
-    "MAC_STALLED_BY_WD,MAC_STALLED_BY_IB,MAC_STALLED_BY_ACC,WD_STALLED_BY_WS,AO_STALLED_BY_OB,"    \
-    "AO_STALLED_BY_IB,CC_STALLED_ON_BLOCKDEP,AXI0_WR_DATA_BEAT_STALLED," BUS_STALLS(               \
-        AXI0) "," BUS_STALLS(AXI1)
+    U55_MAC_STALLED_BY_WD, U55_MAC_STALLED_BY_IB, U55_MAC_STALLED_BY_ACC, U55_WD_STALLED_BY_WS,    \
+    U55_AO_STALLED_BY_OB, U55_AO_STALLED_BY_IB, U55_CC_STALLED_ON_BLOCKDEP,                        \
+    U55_AXI0_WR_DATA_BEAT_STALLED, U55_AXI0_RD_TRAN_REQ_STALLED, U55_AXI0_RD_STALL_LIMIT,          \
+    U55_AXI1_RD_TRAN_REQ_STALLED, U55_AXI1_RD_STALL_LIMIT
 #define U85_STALLS                                                                                 \
-    "MAC_STALLED_BY_W,MAC_STALLED_BY_IB,MAC_STALLED_BY_ACC,WD_STALLED_BY_WS_SC0,AO_STALLED_BY_OB," \
-    "CC_STALLED_ON_BLOCKDEP,SRAM_WR_DATA_BEAT_STALLED,EXT_WR_DATA_BEAT_STALLED," BUS_STALLS(       \
-        SRAM) "," BUS_STALLS(EXT)
-#define U55_MEMORY TRAFFIC(AXI0) "," READS(AXI1)
-#define U65_MEMORY TRAFFIC(AXI0) "," TRAFFIC(AXI1)
-#define U85_MEMORY TRAFFIC(SRAM) "," TRAFFIC(EXT)
-#define U55_DEFAULT "MAC_ACTIVE," READS(AXI0) "," READS(AXI1)
-#define U85_DEFAULT                                                                                \
-    "MAC_ACTIVE," READS(SRAM) "," READS(EXT) "," WRITES(SRAM) "," WRITES(EXT) ",AO_ACTIVE,WD_"     \
-                                                                              "ACTIVE"
+    U85_MAC_STALLED_BY_W, U85_MAC_STALLED_BY_IB, U85_MAC_STALLED_BY_ACC,                           \
+    U85_WD_STALLED_BY_WS_SC0, U85_AO_STALLED_BY_OB, U85_CC_STALLED_ON_BLOCKDEP,                    \
+    U85_SRAM_WR_DATA_BEAT_STALLED, U85_EXT_WR_DATA_BEAT_STALLED,                                   \
+    U85_SRAM_RD_TRAN_REQ_STALLED, U85_SRAM_RD_STALL_LIMIT,                                         \
+    U85_EXT_RD_TRAN_REQ_STALLED, U85_EXT_RD_STALL_LIMIT
+
+#define READS_OF(channel) NPUPROF_CHOICE(READS_0, channel), NPUPROF_CHOICE(READS_1, channel)
+#define WRITES_OF(channel) NPUPROF_CHOICE(WRITES_0, channel), NPUPROF_CHOICE(WRITES_1, channel)
+#define READS_BY_CHANNEL                                                                           \
+    READS_OF(WEIGHTS), READS_OF(SCALES), READS_OF(IFM), READS_OF(COMMANDS), READS_OF(DMA_READ)
+
+#define CHOICES(name, ...) static const uint16_t name[] = {__VA_ARGS__, NPUPROF_EVENT_NONE}
+CHOICES(u55_default, NPUPROF_EVENT_MAC_ACTIVE, READS_0, READS_1);
+CHOICES(u85_default, NPUPROF_EVENT_MAC_ACTIVE, READS_0, READS_1, WRITES_0, WRITES_1,
+        NPUPROF_EVENT_AO_ACTIVE, NPUPROF_EVENT_WD_ACTIVE);
+CHOICES(u55_memory, U55_MEMORY);
+CHOICES(memory, MEMORY);
+CHOICES(compute, COMPUTE);
+CHOICES(u55_stalls, U55_STALLS);
+CHOICES(u85_stalls, U85_STALLS);
+CHOICES(u55_bottleneck, COMPUTE, U55_MEMORY, U55_STALLS);
+CHOICES(u65_bottleneck, COMPUTE, MEMORY, U55_STALLS);
+CHOICES(u85_bottleneck, COMPUTE, MEMORY, U85_STALLS);
+CHOICES(u55_channels, READS_BY_CHANNEL, NPUPROF_CHOICE(WRITES_0, OFM),
+        NPUPROF_CHOICE(WRITES_0, DMA_WRITE));
+CHOICES(u65_channels, READS_BY_CHANNEL, WRITES_OF(OFM), WRITES_OF(DMA_WRITE));
+CHOICES(u85_channels, READS_BY_CHANNEL, WRITES_OF(OFM), WRITES_OF(DMA_WRITE), READS_OF(IFM_STREAM));
+/* clang-format on */
 
 const struct npuprof_preset npuprof_presets[] = {
-    {"default", {U55_DEFAULT, U55_DEFAULT, U85_DEFAULT}},
-    {"memory", {U55_MEMORY, U65_MEMORY, U85_MEMORY}},
-    {"compute", {UNITS, UNITS, UNITS}},
-    {"stalls", {U55_STALLS, U55_STALLS, U85_STALLS}},
-    {"bottleneck", {"compute,memory,stalls", "compute,memory,stalls", "compute,memory,stalls"}},
-    {"channels",
-     {READ_CHANNELS(AXI0, AXI1) "," WRITES(AXI0) ":ofm," WRITES(AXI0) ":dma_write",
-      READ_CHANNELS(AXI0, AXI1) "," WRITE_CHANNELS(AXI0, AXI1),
-      READ_CHANNELS(SRAM, EXT) "," WRITE_CHANNELS(SRAM, EXT) "," ON_BOTH(READS, SRAM, EXT,
-                                                                         ifm_stream)}},
+    {"default", {u55_default, u55_default, u85_default}},
+    {"memory", {u55_memory, memory, memory}},
+    {"compute", {compute, compute, compute}},
+    {"stalls", {u55_stalls, u55_stalls, u85_stalls}},
+    {"bottleneck", {u55_bottleneck, u65_bottleneck, u85_bottleneck}},
+    {"channels", {u55_channels, u65_channels, u85_channels}},
     {"all", {NULL, NULL, NULL}},
     {NULL, {NULL, NULL, NULL}},
-};
-
-static const char *const channel_names[] = {
-    "commands",   "ifm",       "weights", "scales", "dma_read",
-    "ifm_stream", "dma_index", NULL,      "ofm",    "dma_write",
-};
-enum {
-    CHANNEL_COUNT = sizeof channel_names / sizeof *channel_names,
-    FIRST_U85_CHANNEL = 5,
-    LAST_U85_CHANNEL = 6,
 };
 
 static int upper(int letter)
@@ -68,11 +103,11 @@ static int upper(int letter)
     return letter >= 'a' && letter <= 'z' ? letter - 'a' + 'A' : letter;
 }
 
-static int same_name(const char *known, const char *name, size_t length)
+static bool same_name(const char *known, const char *name, size_t length)
 {
     for (size_t i = 0; i < length; i++)
         if (!known[i] || upper(known[i]) != upper(name[i]))
-            return 0;
+            return false;
     return !known[length];
 }
 
@@ -97,6 +132,14 @@ const struct npuprof_event *npuprof_event_named(enum npuprof_product product, co
     return NULL;
 }
 
+const struct npuprof_event *npuprof_event_numbered(enum npuprof_product product, unsigned number)
+{
+    for (const struct npuprof_event *event = npuprof_events(product); event->name; event++)
+        if (event->number == number)
+            return event;
+    return NULL;
+}
+
 const struct npuprof_preset *npuprof_preset_named(const char *name, size_t length)
 {
     for (const struct npuprof_preset *preset = npuprof_presets; preset->name; preset++)
@@ -107,8 +150,9 @@ const struct npuprof_preset *npuprof_preset_named(const char *name, size_t lengt
 
 const char *npuprof_channel_name(enum npuprof_product product, unsigned channel)
 {
-    if (channel >= CHANNEL_COUNT || (product != NPUPROF_PRODUCT_U85 &&
-                                     channel >= FIRST_U85_CHANNEL && channel <= LAST_U85_CHANNEL))
+    bool is_u85_only = channel == IFM_STREAM || channel == DMA_INDEX;
+
+    if (channel >= CHANNEL_COUNT || (is_u85_only && product != NPUPROF_PRODUCT_U85))
         return NULL;
     return channel_names[channel];
 }
@@ -124,8 +168,10 @@ int npuprof_channel_named(enum npuprof_product product, const char *name, size_t
     return -1;
 }
 
-int npuprof_event_has_channel(uint16_t number)
+bool npuprof_event_has_channel(uint16_t number)
 {
-    /* Bus events start at 128; the ECC events among them are not about the bus. */
-    return number >= 128 && !(number < 512 && (number & 0xf0) == 0xb0);
+    /* ECC events are numbered among the bus's, but are not about the bus. */
+    bool is_ecc = (number >= U85_ECC_DMA && number <= U85_ECC_AO_LUT) || number == U55_ECC_SB1;
+
+    return number >= U55_AXI0_RD_TRANS_ACCEPTED && !is_ecc;
 }

@@ -2,8 +2,13 @@
 #ifndef NPUPROF_FORMAT_EVENTS_H
 #define NPUPROF_FORMAT_EVENTS_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
 
 /* Bits 31:28 of the CONFIG register. */
 enum npuprof_product {
@@ -32,14 +37,43 @@ enum {
 /* Between an event and its channel, as in AXI1_RD_DATA_BEAT_RECEIVED:weights. */
 #define NPUPROF_CHANNEL_SEPARATOR ':'
 
+enum npuprof_unit {
+    NPUPROF_UNIT_NONE,
+    NPUPROF_UNIT_CYCLES,
+    NPUPROF_UNIT_PORT_CYCLES, /* summed over a U85's ports */
+    NPUPROF_UNIT_BEATS,
+    NPUPROF_UNIT_TRANSACTIONS,
+    NPUPROF_UNIT_TRANSFERS,
+    NPUPROF_UNIT_EVENTS,
+};
+
 struct npuprof_event {
     const char *name; /* without ETHOSU_PMU_ */
     uint16_t number;
+    uint8_t unit; /* enum npuprof_unit */
 };
+
+/* A choice is what to count: a hardware number with, above it, its channel plus one, or 0 for all
+ * channels. */
+#define NPUPROF_EVENT_NUMBER_BITS 10
+#define NPUPROF_EVENT_NUMBER_MASK ((1u << NPUPROF_EVENT_NUMBER_BITS) - 1)
+#define NPUPROF_CHOICE(number, channel) ((number) | ((channel) + 1) << NPUPROF_EVENT_NUMBER_BITS)
+#define NPUPROF_ALL_CHANNELS (-1)
+
+static inline uint16_t npuprof_choice_number(uint16_t choice)
+{
+    return choice & NPUPROF_EVENT_NUMBER_MASK;
+}
+
+static inline int npuprof_choice_channel(uint16_t choice)
+{
+    return (choice >> NPUPROF_EVENT_NUMBER_BITS) - 1;
+}
 
 struct npuprof_preset {
     const char *name;
-    const char *events[3]; /* by product: names with commas between; NULL for every event */
+    /* By product, and ended by NPUPROF_EVENT_NONE; NULL for every event. */
+    const uint16_t *choices[NPUPROF_PRODUCT_U85 + 1];
 };
 
 /* The product's events, in the order of Arm's driver 1.0.0. A NULL name ends the list. */
@@ -50,6 +84,9 @@ const struct npuprof_event *npuprof_events(enum npuprof_product product);
 const struct npuprof_event *npuprof_event_named(enum npuprof_product product, const char *name,
                                                 size_t length);
 
+/* NULL if the product lacks it. */
+const struct npuprof_event *npuprof_event_numbered(enum npuprof_product product, unsigned number);
+
 /* A NULL name ends the list. */
 extern const struct npuprof_preset npuprof_presets[];
 const struct npuprof_preset *npuprof_preset_named(const char *name, size_t length);
@@ -59,6 +96,10 @@ const char *npuprof_channel_name(enum npuprof_product product, unsigned channel)
 int npuprof_channel_named(enum npuprof_product product, const char *name, size_t length);
 
 /* Whether PMCAXI_CHAN bears on the event. */
-int npuprof_event_has_channel(uint16_t number);
+bool npuprof_event_has_channel(uint16_t number);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif

@@ -6,8 +6,6 @@
 
 #include <string.h>
 
-#include "../../format/events.h"
-
 #if NPUPROF_ENABLE
 
 #define MAX_REOPENED_REGIONS 8
@@ -16,7 +14,7 @@
 struct npu {
     struct npuprof profiler; /* first, so that the port's context is both */
     const void *driver;      /* NULL until bound */
-    uint8_t product;
+    enum npuprof_product product;
     bool counts_in_full; /* every event, in every job and on every channel */
     const char *fault;   /* why the settings were not followed */
 };
@@ -79,7 +77,7 @@ static void select_events(struct npu *npu)
     npu->counts_in_full = turns == 1 && !(events && strchr(events, NPUPROF_CHANNEL_SEPARATOR));
 }
 
-static void set_up(struct npu *npu, unsigned product)
+static void set_up(struct npu *npu, enum npuprof_product product)
 {
     struct npuprof_config own = *config;
     size_t words = config->buffer_bytes / sizeof *config->buffer / NPUPROF_NPUS;
@@ -90,7 +88,7 @@ static void set_up(struct npu *npu, unsigned product)
     own.port.write = write_line;
     own.port.cpu_clock = config->port.cpu_clock ? read_clock : NULL;
     npu->driver = NULL;
-    npu->product = (uint8_t)product;
+    npu->product = product;
     npu->fault = NULL;
     if (npuprof_init_unbound(&npu->profiler, &own, product) == 0)
         select_events(npu);
@@ -182,7 +180,8 @@ void npuprof_adapter_region_begin(enum npuprof_kind kind, const char *name, uint
 void npuprof_adapter_region_end(uint64_t time)
 {
     npuprof_adapter_pause();
-    regions.depth -= regions.depth > 0;
+    if (regions.depth > 0)
+        regions.depth--;
     regions.any_closed = true;
     told_time = (uint32_t)time;
     FOR_EACH_NPU (npu) {
@@ -221,8 +220,8 @@ uint32_t npuprof_adapter_model_index(const void *payload, size_t payload_bytes)
         if (models[i].payload == payload && models[i].bytes == payload_bytes)
             return i;
     }
-    npuprof_adapter_warn("Models after the eighth were counted as one.");
-    return MAX_MODELS;
+    /* An address is not a small number, but it keeps further models apart as well. */
+    return (uint32_t)(uintptr_t)payload;
 }
 
 void npuprof_adapter_model_changed(void)
@@ -233,7 +232,7 @@ void npuprof_adapter_model_changed(void)
 }
 
 /* For a driver that serves several products, when the context was made for another. */
-static void change_product(struct npu *npu, unsigned product)
+static void change_product(struct npu *npu, enum npuprof_product product)
 {
     static const struct open_region unnamed = {NPUPROF_KIND_PHASE, "", NPUPROF_NO_INDEX, 0};
 
@@ -269,8 +268,8 @@ static void bind_npu(const struct ethosu_driver *driver)
         return;
     }
     int product = npuprof_bind(&npu->profiler, registers);
-    if (product >= 0 && product != npu->product) {
-        change_product(npu, (unsigned)product);
+    if (product >= 0 && product != (int)npu->product) {
+        change_product(npu, (enum npuprof_product)product);
         product = npuprof_bind(&npu->profiler, registers);
     }
     if (product == NPUPROF_ERROR_NPU)

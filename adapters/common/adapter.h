@@ -3,6 +3,7 @@
 #ifndef NPUPROF_ADAPTER_PRIVATE_H
 #define NPUPROF_ADAPTER_PRIVATE_H
 
+#include "../../format/events.h"
 #include "job_sums.h"
 #include "npuprof_adapter.h"
 
@@ -19,6 +20,11 @@ extern "C" {
 void npuprof_settings_prepare(void);
 
 void npuprof_sums_add(struct npuprof_sums *sums, const struct npuprof_sums *more);
+
+static inline bool npuprof_sums_overflowed(const struct npuprof_sums *sums, unsigned place)
+{
+    return (sums->overflowed & (1u << place)) != 0;
+}
 
 /* The place in `sums` of the event with that hardware number, or -1. */
 int npuprof_sums_find(const struct npuprof_sums *sums, uint16_t event);
@@ -74,16 +80,11 @@ struct npuprof_number {
 struct npuprof_number npuprof_decimal(uint64_t number);
 struct npuprof_number npuprof_quotient(uint64_t dividend, uint64_t divisor); /* two decimals */
 
-/* An event as the driver in use numbers it in enum ethosu_pmu_event_type. */
-struct npuprof_driver_event {
-    const char *name; /* without ETHOSU_PMU_ */
-    const char *unit;
-    uint16_t number; /* the hardware's */
-    uint16_t enumerator;
-};
-/* Each is NULL if the product lacks the event. */
-const struct npuprof_driver_event *npuprof_driver_event_numbered(unsigned product, uint16_t number);
-const struct npuprof_driver_event *npuprof_driver_event_for(unsigned product, int enumerator);
+/* Between our events and enum ethosu_pmu_event_type, as the driver in use numbers it. The first
+ * is NULL if the product, or the driver, lacks the event. */
+const struct npuprof_event *npuprof_event_of_enumerator(enum npuprof_product product,
+                                                        int enumerator);
+int npuprof_enumerator_of_event(enum npuprof_product product, const struct npuprof_event *event);
 
 #ifdef __cplusplus
 }

@@ -3,11 +3,9 @@
 
 #include <string.h>
 
-#include "../../format/events.h"
-
 #if NPUPROF_ENABLE
 
-unsigned npuprof_adapter_expected_product(void)
+enum npuprof_product npuprof_adapter_expected_product(void)
 {
 #if defined(ETHOSU85)
     return NPUPROF_PRODUCT_U85;

@@ -3,6 +3,7 @@
 #ifndef NPUPROF_JOB_SUMS_H
 #define NPUPROF_JOB_SUMS_H
 
+#include "../../format/events.h"
 #include "npuprof.h"
 
 /* One job, or the sum of several. Zeroed, it is the sum of none. */
@@ -15,7 +16,7 @@ struct npuprof_sums {
     uint32_t lost_jobs;  /* failed or unmeasured, and in no other figure */
     uint8_t event_count; /* 0 if the jobs did not all count the same events in full */
     uint8_t overflowed;  /* bit n: counters[n] is too low */
-    uint8_t product;
+    enum npuprof_product product;
     bool idle_unknown;
     bool cpu_cycles_unknown; /* the CPU's clock may have wrapped within a job */
 };

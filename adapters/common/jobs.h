@@ -5,7 +5,7 @@
 #include "adapter.h"
 
 /* driver_jobs.c: the product that the driver was built for; a guess if it serves several. */
-unsigned npuprof_adapter_expected_product(void);
+enum npuprof_product npuprof_adapter_expected_product(void);
 volatile void *npuprof_adapter_registers(const struct ethosu_driver *driver);
 
 /* adapter.c */

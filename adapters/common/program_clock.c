@@ -41,7 +41,8 @@ uint64_t npuprof_adapter_pause(void)
 
 void npuprof_adapter_resume(void)
 {
-    if (--pauses == 0)
+    pauses--;
+    if (pauses == 0)
         last_reading = read_clock();
 }
 

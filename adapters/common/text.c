@@ -47,16 +47,19 @@ void npuprof_adapter_print(const char *format, ...)
     port->write(npuprof_adapter_context(0), line, (size_t)length + 1);
 }
 
+/* Returns the end of the text. */
 static char *put_decimal(char *text, uint64_t number)
 {
-    char *end = text + 1;
+    size_t length = 1;
 
-    for (uint64_t rest = number / 10; rest; rest /= 10)
-        end++;
-    for (char *at = end; at > text; number /= 10)
-        *--at = (char)('0' + number % 10);
-    *end = '\0';
-    return end;
+    for (uint64_t rest = number / 10; rest > 0; rest /= 10)
+        length++;
+    for (size_t place = length; place > 0; place--) {
+        text[place - 1] = (char)('0' + number % 10);
+        number /= 10;
+    }
+    text[length] = '\0';
+    return text + length;
 }
 
 struct npuprof_number npuprof_decimal(uint64_t number)

@@ -1,5 +1,6 @@
 #include "npuprof_ethosu.h"
 
+#include "../../firmware/src/compiler.h"
 #include "driver_hooks.h"
 
 #if NPUPROF_ENABLE
@@ -9,35 +10,27 @@ static struct attachment {
     struct npuprof *profiler;
 } attachments[NPUPROF_ETHOSU_MAX_NPUS];
 
-#define LAST_ATTACHMENT (&attachments[NPUPROF_ETHOSU_MAX_NPUS - 1])
-
-/* Every job pays for this twice, and a call would cost more than the search. */
-#ifdef __GNUC__
-__attribute__((always_inline))
-#endif
-static inline const struct attachment *
-attachment_of(const struct ethosu_driver *driver)
-{
-    const struct attachment *attachment = attachments;
-
-    while (attachment->driver != driver)
-        if (attachment++ == LAST_ATTACHMENT)
-            return NULL;
-    return attachment;
-}
-
 int npuprof_ethosu_attach(struct ethosu_driver *driver, struct npuprof *profiler)
 {
-    struct attachment *attachment = attachments;
-
     if (!driver || !profiler)
         return NPUPROF_ERROR_CONFIG;
-    while (attachment->driver && attachment->driver != driver)
-        if (attachment++ == LAST_ATTACHMENT)
-            return NPUPROF_ERROR_FULL;
-    attachment->profiler = profiler;
-    attachment->driver = driver;
-    return 0;
+    for (size_t i = 0; i < NPUPROF_ETHOSU_MAX_NPUS; i++) {
+        if (!attachments[i].driver || attachments[i].driver == driver) {
+            attachments[i].profiler = profiler;
+            attachments[i].driver = driver;
+            return 0;
+        }
+    }
+    return NPUPROF_ERROR_FULL;
+}
+
+/* Every job pays for this twice, and a call would cost more than the search. */
+static IN_LINE const struct attachment *attachment_of(const struct ethosu_driver *driver)
+{
+    for (size_t i = 0; i < NPUPROF_ETHOSU_MAX_NPUS; i++)
+        if (attachments[i].driver == driver)
+            return &attachments[i];
+    return NULL;
 }
 
 struct npuprof *npuprof_ethosu_attached(const struct ethosu_driver *driver)

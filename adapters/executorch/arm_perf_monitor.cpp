@@ -152,15 +152,21 @@ void open_call(const void *payload)
 
 void enter_backend()
 {
-    if (state.measuring && state.call.depth++ == 0)
+    if (!state.measuring)
+        return;
+    if (state.call.depth == 0)
         state.call.began = npuprof_adapter_now();
+    state.call.depth++;
 }
 
 void leave_backend()
 {
     Call &call = state.call;
 
-    if (!call.depth || --call.depth)
+    if (call.depth == 0)
+        return;
+    call.depth--;
+    if (call.depth > 0)
         return;
     uint64_t now = npuprof_adapter_pause();
     if (!state.has_region)
@@ -270,8 +276,9 @@ void count_timed_copy(size_t bytes, uint64_t began, uint64_t ended)
         return;
     CallCopies &seen =
         state.call.copies[state.call.has_region ? NPUPROF_COPY_OUTPUT : NPUPROF_COPY_INPUT];
-    if (!seen.timed.calls++)
+    if (seen.timed.calls == 0)
         seen.first_began = began;
+    seen.timed.calls++;
     seen.timed.bytes += bytes;
     seen.cycles += ended - began;
 }

@@ -60,10 +60,11 @@ void say_copies(const char *subject, const Work &work)
 
 void say_all_copies(const Measurement &measurement)
 {
-    const Copies *copies = measurement.all.copies;
+    const Copies &inputs = measurement.all.copies[NPUPROF_COPY_INPUT];
+    const Copies &outputs = measurement.all.copies[NPUPROF_COPY_OUTPUT];
 
-    say_total(measurement, "Ethos-U IO copy calls:", copies[0].calls + copies[1].calls, "");
-    say_total(measurement, "Ethos-U IO copy bytes:", copies[0].bytes + copies[1].bytes, " bytes");
+    say_total(measurement, "Ethos-U IO copy calls:", inputs.calls + outputs.calls, "");
+    say_total(measurement, "Ethos-U IO copy bytes:", inputs.bytes + outputs.bytes, " bytes");
     say_copies("Ethos-U", measurement.all);
 }
 
@@ -101,15 +102,9 @@ void say_cpu_figures(const Measurement &measurement)
     }
 }
 
-bool counter_is_whole(const npuprof_sums &sums, unsigned counter)
-{
-    return !(sums.overflowed >> counter & 1);
-}
-
 const char *event_name(const npuprof_sums &sums, unsigned counter)
 {
-    const npuprof_driver_event *event =
-        npuprof_driver_event_numbered(sums.product, sums.events[counter]);
+    const npuprof_event *event = npuprof_event_numbered(sums.product, sums.events[counter]);
 
     return event ? event->name : "UNKNOWN";
 }
@@ -124,7 +119,7 @@ void say_counters(const Measurement &measurement)
         char label[sizeof "ethosu_pmu_cntr255 :"];
 
         snprintf(label, sizeof label, "ethosu_pmu_cntr%u :", i);
-        if (counter_is_whole(sums, i))
+        if (!npuprof_sums_overflowed(&sums, i))
             say_total(measurement, label, sums.counters[i], "");
         else
             say("Counter overflow detected for %s.", event_name(sums, i));
@@ -145,7 +140,7 @@ void say_delegate(const Measurement &measurement, unsigned index)
         say("%s PMU cycles: %s", subject, npuprof_decimal(work.npu.npu_cycles).text);
     // Counters go by position, so they mean something only under the one list of events.
     for (unsigned i = 0; i < work.npu.event_count && i < measurement.all.npu.event_count; i++)
-        if (counter_is_whole(work.npu, i))
+        if (!npuprof_sums_overflowed(&work.npu, i))
             say("%s PMU counter %u: %s", subject, i, npuprof_decimal(work.npu.counters[i]).text);
     if (has_copies(measurement.all))
         say_copies(subject, work);

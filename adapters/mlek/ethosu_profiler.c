@@ -15,7 +15,6 @@
 #include <log_macros.h>
 #endif
 
-#include "../../format/events.h"
 #include "../common/adapter.h"
 #include "../driver/driver_hooks.h"
 
@@ -74,6 +73,16 @@ static const char *const usual_events[] = {
     AXI_EVENTS,
     ("SRAM_RD_DATA_BEAT_RECEIVED,SRAM_WR_DATA_BEAT_WRITTEN,EXT_RD_DATA_BEAT_RECEIVED,"
      "EXT_WR_DATA_BEAT_WRITTEN,MAC_ACTIVE,AO_ACTIVE,WD_ACTIVE"),
+};
+
+static const char *const unit_names[] = {
+    [NPUPROF_UNIT_NONE] = "",
+    [NPUPROF_UNIT_CYCLES] = "cycles",
+    [NPUPROF_UNIT_PORT_CYCLES] = "cycles",
+    [NPUPROF_UNIT_BEATS] = "beats",
+    [NPUPROF_UNIT_TRANSACTIONS] = "transactions",
+    [NPUPROF_UNIT_TRANSFERS] = "transfers",
+    [NPUPROF_UNIT_EVENTS] = "events",
 };
 
 static struct {
@@ -161,9 +170,9 @@ static uint32_t narrow(uint64_t value, bool overflowed, const char *name)
 }
 
 /* The kit's CPU TOTAL includes this, so a name is made only when its slot's event changes. */
-static const char *name_for(size_t slot, const struct npuprof_driver_event *event, unsigned product)
+static const char *name_for(size_t slot, const struct npuprof_event *event, unsigned product)
 {
-    static const struct npuprof_driver_event *named[SLOTS];
+    static const struct npuprof_event *named[SLOTS];
     static char names[SLOTS][NAME_BYTES];
 
     /* The kit spells a U85's events with the driver's prefix, and the others' without. */
@@ -180,17 +189,19 @@ static void fill_event_slots(npu_evt_counter *slots, const struct npuprof_sums *
     size_t slot = 1;
 
     for (unsigned i = 0; i < named->event_count && slot < SLOTS; i++) {
-        const struct npuprof_driver_event *event =
-            npuprof_driver_event_numbered(named->product, named->events[i]);
+        const struct npuprof_event *event =
+            npuprof_event_numbered(named->product, named->events[i]);
 
         if (!event || event->number == NPUPROF_EVENT_NPU_ACTIVE ||
             event->number == NPUPROF_EVENT_NPU_IDLE || event->number == NPUPROF_EVENT_NONE)
             continue;
-        slots[slot].event_type = (enum ethosu_pmu_event_type)event->enumerator;
+        slots[slot].event_type =
+            (enum ethosu_pmu_event_type)npuprof_enumerator_of_event(named->product, event);
         slots[slot].name = name_for(slot, event, named->product);
-        slots[slot].unit = event->unit;
-        slots[slot].counter_value =
-            sums->jobs ? narrow(sums->counters[i], sums->overflowed >> i & 1, slots[slot].name) : 0;
+        slots[slot].unit = unit_names[event->unit];
+        if (sums->jobs)
+            slots[slot].counter_value =
+                narrow(sums->counters[i], npuprof_sums_overflowed(sums, i), slots[slot].name);
         slot++;
     }
 }

@@ -4,7 +4,6 @@
 #include <cstring>
 #include <new>
 
-#include "../../format/events.h"
 #include "../common/adapter.h"
 
 #if NPUPROF_ENABLE
@@ -17,7 +16,8 @@ namespace
 constexpr uint64_t unknown = UINT64_MAX;
 
 // The list that the NPUs are counting, if it is a profiler's choice and not the settings'.
-char chosen_events[4 * 40];
+constexpr size_t longest_name_bytes = 40;
+char chosen_events[4 * longest_name_bytes];
 const char *events_of_settings;
 
 bool wants_text()
@@ -27,10 +27,10 @@ bool wants_text()
 
 const char *name_of(ethosu_pmu_event_type enumerator)
 {
-    const npuprof_driver_event *event = npuprof_driver_event_for(NPUPROF_PRODUCT_U55, enumerator);
+    const npuprof_event *event = npuprof_event_of_enumerator(NPUPROF_PRODUCT_U55, enumerator);
 
     if (!event)
-        event = npuprof_driver_event_for(NPUPROF_PRODUCT_U85, enumerator);
+        event = npuprof_event_of_enumerator(NPUPROF_PRODUCT_U85, enumerator);
     return event ? event->name : "UNKNOWN";
 }
 
@@ -85,10 +85,12 @@ uint64_t EthosUProfiler::CounterIn(const npuprof_sums &sums, int counter) const
 {
     if (events_[counter] == ETHOSU_PMU_NO_EVENT)
         return 0;
-    const npuprof_driver_event *event = npuprof_driver_event_for(sums.product, events_[counter]);
+    const npuprof_event *event = npuprof_event_of_enumerator(sums.product, events_[counter]);
     int place = event ? npuprof_sums_find(&sums, event->number) : -1;
 
-    return place < 0 || sums.overflowed >> place & 1 ? unknown : sums.counters[place];
+    if (place < 0 || npuprof_sums_overflowed(&sums, static_cast<unsigned>(place)))
+        return unknown;
+    return sums.counters[place];
 }
 
 void EthosUProfiler::Ended(const Event &event)
@@ -98,12 +100,15 @@ void EthosUProfiler::Ended(const Event &event)
 
     if (strcmp(event.tag, "ethos-u") == 0) {
         entry.ticks = npu.npu_cycles;
-        entry.timed = entry.used_npu = npu.jobs && !npu.lost_jobs;
+        entry.used_npu = npu.jobs && !npu.lost_jobs;
+        entry.timed = entry.used_npu;
     }
     for (int i = 0; i < kCounters && npu.jobs; i++) {
         entry.counters[i] = CounterIn(npu, i);
-        totals_[i] =
-            entry.counters[i] > unknown - totals_[i] ? unknown : totals_[i] + entry.counters[i];
+        if (entry.counters[i] == unknown || totals_[i] == unknown)
+            totals_[i] = unknown;
+        else
+            totals_[i] += entry.counters[i];
     }
     // The events inside an event are part of its time already.
     if (entry.timed && !event.depth)

@@ -107,7 +107,8 @@ uint32_t NpuProfiler::BeginEvent(const char *tag)
 
 void NpuProfiler::EndInnermost(uint64_t now)
 {
-    if (--depth_ >= kMaxDepth)
+    depth_--;
+    if (depth_ >= kMaxDepth)
         return;
     const OpenEvent &event = open_[depth_];
     bool is_npu = is_npu_operator(event.tag);

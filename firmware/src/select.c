@@ -3,10 +3,7 @@
 
 #define MAX_TURNS UINT8_MAX
 #define MAX_EVENTS 256
-#define NUMBER_BITS 10
-#define NUMBER_MASK ((1u << NUMBER_BITS) - 1)
 
-/* Each choice is a hardware number with, above it, its channel plus one, or 0 for all channels. */
 struct selection {
     enum npuprof_product product;
     uint32_t count;
@@ -33,7 +30,7 @@ static int choose(struct selection *selection, uint32_t choice)
 static int choose_event(struct selection *selection, const char *name, size_t length)
 {
     size_t event_length = 0;
-    int channel = -1;
+    int channel = NPUPROF_ALL_CHANNELS;
 
     while (event_length < length && name[event_length] != NPUPROF_CHANNEL_SEPARATOR)
         event_length++;
@@ -46,20 +43,25 @@ static int choose_event(struct selection *selection, const char *name, size_t le
         if (channel < 0 || !npuprof_event_has_channel(event->number))
             return NPUPROF_ERROR_EVENT;
     }
-    return choose(selection, event->number | (uint32_t)(channel + 1) << NUMBER_BITS);
+    return choose(selection, NPUPROF_CHOICE(event->number, channel));
 }
 
-static int choose_all(struct selection *selection)
+static int choose_preset(struct selection *selection, const struct npuprof_preset *preset)
 {
+    const uint16_t *choice = preset->choices[selection->product];
     int result = 0;
 
-    for (const struct npuprof_event *event = npuprof_events(selection->product);
-         event->name && result == 0; event++)
-        result = choose(selection, event->number);
+    if (choice) {
+        for (; *choice != NPUPROF_EVENT_NONE && result == 0; choice++)
+            result = choose(selection, *choice);
+    } else {
+        for (const struct npuprof_event *event = npuprof_events(selection->product);
+             event->name && result == 0; event++)
+            result = choose(selection, event->number);
+    }
     return result;
 }
 
-/* Recursion ends because presets name only presets that name events. */
 static int choose_list(struct selection *selection, const char *list)
 {
     int result = 0;
@@ -70,20 +72,13 @@ static int choose_list(struct selection *selection, const char *list)
         while (list[length] && !is_separator(list[length]))
             length++;
         const struct npuprof_preset *preset = npuprof_preset_named(list, length);
-        if (preset && preset->events[selection->product])
-            result = choose_list(selection, preset->events[selection->product]);
-        else if (preset)
-            result = choose_all(selection);
+        if (preset)
+            result = choose_preset(selection, preset);
         else if (length)
             result = choose_event(selection, list, length);
         list += length ? length : 1;
     }
     return result;
-}
-
-static uint32_t channel_of(uint32_t choice)
-{
-    return choice >> NUMBER_BITS;
 }
 
 /* How many choices from `first` on can be counted together: one register picks the channel. */
@@ -92,7 +87,8 @@ static uint32_t turn_length(const struct selection *selection, uint32_t first, u
     uint32_t length = 1;
 
     while (length < limit && first + length < selection->count &&
-           channel_of(selection->choices[first + length]) == channel_of(selection->choices[first]))
+           npuprof_choice_channel(selection->choices[first + length]) ==
+               npuprof_choice_channel(selection->choices[first]))
         length++;
     return length;
 }
@@ -100,14 +96,15 @@ static uint32_t turn_length(const struct selection *selection, uint32_t first, u
 static void fill_turn(struct npuprof_turn *turn, const uint16_t *choices, uint32_t count,
                       uint32_t counters)
 {
-    uint32_t channel = channel_of(choices[0]);
+    int channel = npuprof_choice_channel(choices[0]);
     uint32_t idle = count < counters ? counters - 1 : NPUPROF_NO_IDLE_COUNTER;
 
     npuprof_zero(turn, sizeof *turn);
     turn->count = (uint8_t)count;
-    turn->channel = (uint16_t)(channel ? (channel - 1) | NPUPROF_CHANNEL_RESTRICT : 0);
+    if (channel != NPUPROF_ALL_CHANNELS)
+        turn->channel = (uint16_t)((uint32_t)channel | NPUPROF_CHANNEL_RESTRICT);
     for (uint32_t i = 0; i < count; i++) {
-        turn->events[i] = choices[i] & NUMBER_MASK;
+        turn->events[i] = npuprof_choice_number(choices[i]);
         if (choices[i] == NPUPROF_EVENT_NPU_IDLE)
             idle = i;
     }

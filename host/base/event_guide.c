@@ -207,6 +207,25 @@ static void add_events(struct event_guide *guide, const struct event_entry *even
     }
 }
 
+static char *spell_choices(enum npuprof_product product, const uint16_t *choices)
+{
+    if (!choices)
+        return NULL;
+    GString *list = g_string_new(NULL);
+
+    for (; *choices != NPUPROF_EVENT_NONE; choices++) {
+        int channel = npuprof_choice_channel(*choices);
+
+        g_string_append_printf(
+            list, "%s%s", list->len ? "," : "",
+            npuprof_event_numbered(product, npuprof_choice_number(*choices))->name);
+        if (channel != NPUPROF_ALL_CHANNELS)
+            g_string_append_printf(list, "%c%s", NPUPROF_CHANNEL_SEPARATOR,
+                                   npuprof_channel_name(product, channel));
+    }
+    return g_string_free(list, FALSE);
+}
+
 struct event_guide *event_guide_new(enum npu_kind kind)
 {
     struct event_guide *guide = g_new(struct event_guide, 1);
@@ -225,7 +244,7 @@ struct event_guide *event_guide_new(enum npu_kind kind)
         add_events(guide, u55_events, G_N_ELEMENTS(u55_events));
     for (const struct npuprof_preset *preset = npuprof_presets; preset->name; preset++) {
         struct choice_entry entry = {preset->name, look_up(preset_meanings, preset->name),
-                                     g_strdup(preset->events[product])};
+                                     spell_choices(product, preset->choices[product])};
 
         g_array_append_val(guide->presets, entry);
     }

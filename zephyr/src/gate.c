@@ -56,8 +56,10 @@ static bool admits(const void *payload)
 static void count_job(bool is_measured)
 {
     status.has_seen_a_job = true;
-    status.measured_jobs += is_measured;
-    status.skipped_jobs += !is_measured && status.is_started;
+    if (is_measured)
+        status.measured_jobs++;
+    else if (status.is_started)
+        status.skipped_jobs++;
     last_job_was_skipped = !is_measured;
     if (is_measured && status.measured_jobs == 1)
         k_sem_give(&job_measured);
@@ -112,7 +114,8 @@ static bool has_job_under_way(void)
     for (unsigned i = 0; i < MAX_DRIVERS; i++) {
         if (running[i] && running[i]->job.state == ETHOSU_JOB_IDLE)
             running[i] = NULL;
-        any |= running[i] != NULL;
+        if (running[i])
+            any = true;
     }
     return any;
 }

@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-#include "../../format/events.h"
-
 #define UNUSED_COUNTER (-2)
 
 static struct job {
@@ -19,7 +17,10 @@ static uint32_t job_count; /* with those that found no room */
 void npuprof_text_keep_job(void *context, const struct npuprof_sums *job)
 {
     (void)context;
-    if (npuprof_settings.isolation || job_count++ >= ARRAY_SIZE(jobs))
+    if (npuprof_settings.isolation)
+        return;
+    job_count++;
+    if (job_count > ARRAY_SIZE(jobs))
         return;
     struct job *kept = &jobs[job_count - 1];
 
@@ -46,8 +47,9 @@ static int place_of(const struct job *job, unsigned counter)
 
     if (!name || strcmp(name, NPUPROF_SAMPLE_EVENTS) != 0)
         return counter < job->event_count ? (int)counter : UNUSED_COUNTER;
-    while (counter && *name)
-        counter -= *name++ == ',';
+    for (unsigned commas = 0; commas < counter && *name; name++)
+        if (*name == ',')
+            commas++;
     const char *comma = strchr(name, ',');
     size_t length = comma ? (size_t)(comma - name) : strlen(name);
     const struct npuprof_event *event = npuprof_event_named(job->product, name, length);
@@ -66,7 +68,7 @@ static void print_counter(const struct job *job, unsigned counter)
         npuprof_adapter_print("ethosu_pmu_cntr%u : 0", counter); /* as NO_EVENT gives */
     else if (place < 0)
         npuprof_adapter_print("npuprof: Counter %u could not count its event.", counter);
-    else if (job->overflowed >> place & 1)
+    else if (job->overflowed & (1u << place))
         npuprof_adapter_print("npuprof: Counter %u overflowed.", counter);
     else
         npuprof_adapter_print("ethosu_pmu_cntr%u : %lu", counter,
