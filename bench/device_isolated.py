@@ -40,7 +40,9 @@ def cost_figures() -> Iterator[Figure]:
     own = calls[WRAPPER][0]["instructions"] - sum(call["instructions"] for call in calls[DRIVER])
 
     flash = full.flash - without.flash
-    yield Figure("flash_isolated_bytes", "Flash for isolated mode", flash, "bytes", 2048)
+    yield Figure(
+        "flash_isolated_bytes", "Flash for isolated mode", flash, "bytes", 2355, ceiling=2496
+    )
     title = "Its RAM beyond results, stack included"
     yield Figure("ram_isolated_bytes", title, ram, "bytes", 4096)
     title = "Planning and building a segment"

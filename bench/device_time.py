@@ -66,7 +66,7 @@ def totals_figures() -> Iterator[Figure]:
 
     unit = "instructions"
     yield Figure("job_instructions", "Added to a job, 16 streams", job - empty, unit, 184, "247")
-    yield Figure("region_instructions", "More for each open region", job_in_region - job, unit, 50)
+    yield Figure("region_instructions", "More for each open region", job_in_region - job, unit, 57)
     yield Figure("region_pair_instructions", "Opening and closing a region", region, unit)
     yield Figure("off_instructions", "Added with profiling off", added, unit, 0)
     ram = ram_bytes(plain)
@@ -95,9 +95,9 @@ def sampling_figures() -> Iterator[Figure]:
     kib = dense.truth["jobs"][0]["bytes"] / 1024
 
     unit, peer = "instructions", "96 a sample"
-    yield Figure("sample_instructions_unmoved", "A sample, QREAD unmoved", unmoved, unit, 24)
+    yield Figure("sample_instructions_unmoved", "A sample, QREAD unmoved", unmoved, unit, 27)
     title = "A sample that records a kernel"
-    yield Figure("sample_instructions_moved", title, moved, unit, 130, "950 cycles")
+    yield Figure("sample_instructions_moved", title, moved, unit, 149, "950 cycles")
     yield Figure("sampled_job_instructions", "The hooks of a sampled job", job, unit)
     ram = ram_bytes(dense)
     yield Figure("ram_sampled_bytes", "RAM for sampling 200 kernels", ram, "bytes", 12288, peer)

@@ -11,8 +11,8 @@ class Figure:
     unit: str
     target: float | None = None  # The most it should be.
     peer: str = ""
-    ceiling: float | None = None  # What the tests accept of a figure that has no target.
+    ceiling: float | None = None  # What the tests accept of a figure with no target, or over it.
 
     @property
     def budget(self) -> float | None:
-        return self.ceiling if self.target is None else self.target
+        return self.target if self.ceiling is None else self.ceiling

@@ -2,6 +2,7 @@
 #ifndef NPUPROF_FORMAT_STREAM_H
 #define NPUPROF_FORMAT_STREAM_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #define NPUPROF_COP1 0x31504f43u
@@ -28,28 +29,23 @@ enum {
 
 /* The low 16 bits of a command's first word. */
 enum {
-    NPUPROF_OP_STOP = 0x00,
-    NPUPROF_OP_IRQ = 0x01,
-    NPUPROF_OP_CONV = 0x02,
-    NPUPROF_OP_DEPTHWISE = 0x03,
-    NPUPROF_OP_POOL = 0x05,
-    NPUPROF_OP_ELEMENTWISE = 0x06,
-    NPUPROF_OP_RESIZE = 0x07,
-    NPUPROF_OP_DMA_START = 0x10,
-    NPUPROF_OP_DMA_WAIT = 0x11,
-    NPUPROF_OP_KERNEL_WAIT = 0x12,
-    NPUPROF_OP_PMU_MASK = 0x13,
-    NPUPROF_OP_BRANCH = 0x4100,
+#define COMMAND(code, name, npus) NPUPROF_##name = (code),
+#include "commands.def"
+#undef COMMAND
 };
+
+#define NPUPROF_COMMAND_HAS_PAYLOAD 0x4000u
 
 static inline uint32_t npuprof_command_words(uint32_t command)
 {
-    return 1 + (command >> 14 & 1);
+    return (command & NPUPROF_COMMAND_HAS_PAYLOAD) ? 2 : 1;
 }
 
-static inline int npuprof_command_is_kernel(uint32_t command)
+static inline bool npuprof_command_is_kernel(uint32_t command)
 {
-    return (command & 0xffff) - NPUPROF_OP_CONV <= NPUPROF_OP_RESIZE - NPUPROF_OP_CONV;
+    uint16_t code = (uint16_t)command;
+
+    return code >= NPUPROF_OP_CONV && code <= NPUPROF_OP_RESIZE;
 }
 
 /* The length, in words, that a stream action announces. */
@@ -59,12 +55,19 @@ static inline uint32_t npuprof_action_words(uint32_t action)
 }
 
 /* Each step is a bijection, so streams that differ in one word never share a hash. */
+static inline uint32_t npuprof_hash_step(uint32_t hash, uint32_t word)
+{
+    uint32_t rotated = hash << 13 | hash >> 19;
+
+    return (rotated ^ word) * 0x9e3779b1u;
+}
+
 static inline uint32_t npuprof_stream_hash(const uint32_t *words, uint32_t count)
 {
     uint32_t hash = count;
 
-    while (count--)
-        hash = ((hash << 13 | hash >> 19) ^ *words++) * 0x9e3779b1u;
+    for (uint32_t i = 0; i < count; i++)
+        hash = npuprof_hash_step(hash, words[i]);
     return hash;
 }
 

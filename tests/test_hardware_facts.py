@@ -48,14 +48,15 @@ def test_the_events_that_a_u85_shares():
 
 def test_command_codes():
     listed = re.findall(
-        r"COMMAND\((\w+), (\w+), (\w+)\)", (ROOT / "host/model/commands.def").read_text()
+        r"COMMAND\((\w+), (\w+), (\w+)\)", (ROOT / "format/commands.def").read_text()
     )
     ours = {
         f"NPU_{name}": int(code, 16) for code, name, npus in listed if npus in ("ALL", "U55_U65")
     }
     theirs = {command.name: command.value for command in vela.cmd0}
     theirs |= {command.name: 0x4000 | command.value for command in vela.cmd1}
-    assert ours == theirs
+    # Vela never writes the registers of a vendor's own DMA.
+    assert {name: code for name, code in ours.items() if "USER_DEFINED" not in name} == theirs
 
 
 def bits(register, *fields):
@@ -82,6 +83,10 @@ CONSTANTS = {
     "firmware/src/registers.h": {
         "4 * REG_STATUS": BASE.STATUS.value,
         "4 * REG_QREAD": BASE.QREAD.value,
+        "4 * REG_QBASE": BASE.QBASE0.value,
+        "4 * REG_QSIZE": BASE.QSIZE.value,
+        "4 * REG_WEIGHTS_BASE": vela.BASE_POINTERS.BASEP0.value,
+        "4 * REG_ARENA_BASE": vela.BASE_POINTERS.BASEP2.value,
         "4 * REG_CONFIG": BASE.CONFIG.value,
         "4 * REG_PMU": PMU.PMCR.value,
         "4 * PMU_CONTROL": in_pmu(PMU.PMCR),
@@ -133,11 +138,6 @@ CONSTANTS = {
         "NPUPROF_ACTION_STREAM": driver_actions.DACommands.CmdStream,
         "NPUPROF_ACTION_PADDING": driver_actions.DACommands.NOP,
         f"npuprof_action_words({driver_actions.make_da_tag(2, 0x12, 0x3456)})": 0x123456,
-        **{
-            f"NPUPROF_{command.name.removeprefix('NPU_')}": command.value
-            for command in vela.cmd0
-            if command.name.startswith("NPU_OP_")
-        },
     },
     "board/firmware/include/npu_registers.h": {
         **{

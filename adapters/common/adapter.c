@@ -37,18 +37,9 @@ static struct {
     bool any_closed; /* since the last flush */
 } regions;
 
-/* The time that the library is told. */
-static uint32_t told_time;
-
 static const struct npuprof_config *const config = &npuprof_settings.config;
 
 #define FOR_EACH_NPU(npu) for (struct npu * (npu) = npus; (npu) < npus + NPUPROF_NPUS; (npu)++)
-
-static uint32_t read_clock(void *context)
-{
-    (void)context;
-    return told_time;
-}
 
 /* The first context speaks even if it saw no job, since that is worth reporting. */
 static void write_line(void *context, const char *line, size_t length)
@@ -86,7 +77,6 @@ static void set_up(struct npu *npu, enum npuprof_product product)
     own.buffer_bytes = words * sizeof *own.buffer;
     own.port.context = npu;
     own.port.write = write_line;
-    own.port.cpu_clock = config->port.cpu_clock ? read_clock : NULL;
     npu->driver = NULL;
     npu->product = product;
     npu->fault = NULL;
@@ -98,14 +88,14 @@ static void set_up(struct npu *npu, enum npuprof_product product)
 
 static void announce_job(void *driver, const void *payload, size_t payload_bytes);
 
-/* While nothing listens, it names a driver that does not exist, and jobs run whole. */
+/* While nothing listens, jobs run whole. */
 static void update_isolation(void)
 {
     struct npuprof_isolation *isolation = npuprof_settings.isolation;
 
     if (isolation) {
-        isolation->profiler = &npus->profiler;
-        isolation->driver = listeners ? npus->driver : npus;
+        isolation->profiler = listeners ? &npus->profiler : NULL;
+        isolation->driver = npus->driver;
         isolation->before_invoke = announce_job;
     }
 }
@@ -158,8 +148,8 @@ void npuprof_adapter_listen(struct npuprof_listener *listener)
 
 static void open_region_in(struct npu *npu, const struct open_region *region)
 {
-    told_time = region->time;
-    npuprof_region_begin(&npu->profiler, region->kind, region->name, region->index);
+    npuprof_region_begin_at(&npu->profiler, region->kind, region->name, region->index,
+                            region->time);
 }
 
 void npuprof_adapter_region_begin(enum npuprof_kind kind, const char *name, uint32_t index,
@@ -183,9 +173,8 @@ void npuprof_adapter_region_end(uint64_t time)
     if (regions.depth > 0)
         regions.depth--;
     regions.any_closed = true;
-    told_time = (uint32_t)time;
     FOR_EACH_NPU (npu) {
-        npuprof_region_end(&npu->profiler);
+        npuprof_region_end_at(&npu->profiler, (uint32_t)time);
     }
     npuprof_adapter_resume();
 }
@@ -200,8 +189,9 @@ void npuprof_adapter_region_repeat(uint32_t count)
 void npuprof_adapter_count_copies(enum npuprof_copy direction, uint32_t calls, size_t bytes)
 {
     FOR_EACH_NPU (npu) {
+        /* Only the sums are kept, so the first call may carry all the bytes. */
         for (uint32_t call = 0; call < calls; call++)
-            npuprof_count_copy(&npu->profiler, direction, call ? 0 : bytes);
+            npuprof_count_copy(&npu->profiler, direction, call == 0 ? bytes : 0);
     }
 }
 
@@ -298,9 +288,8 @@ void npuprof_adapter_begin_on(void *driver, const void *payload, size_t payload_
     if (!npuprof_settings.isolation || npus->driver != driver)
         announce_job(driver, payload, payload_bytes);
     struct npu *npu = npu_at(driver);
-    told_time = (uint32_t)now;
     if (npu)
-        npuprof_job_begin(&npu->profiler, payload, payload_bytes);
+        npuprof_job_begin_at(&npu->profiler, payload, payload_bytes, (uint32_t)now);
     npuprof_adapter_resume();
 }
 
@@ -343,9 +332,10 @@ void npuprof_adapter_end_on(const void *driver, bool succeeded)
 
     if (!started || !listeners)
         return;
-    told_time = (uint32_t)npuprof_adapter_pause();
+    uint64_t now = npuprof_adapter_pause();
+
     if (npu)
-        npuprof_job_end(&npu->profiler, succeeded);
+        npuprof_job_end_at(&npu->profiler, succeeded, (uint32_t)now);
     read_job(npu, &job);
     for (struct npuprof_listener *listener = listeners; listener; listener = listener->next)
         if (listener->after_job)
@@ -368,7 +358,6 @@ void npuprof_adapter_flush(void)
         if (npu->fault && (npu == npus || npu->driver))
             npuprof_adapter_warn(npu->fault);
     }
-    told_time = (uint32_t)npuprof_adapter_now();
     npuprof_adapter_deliver_warnings(note_everywhere);
     FOR_EACH_NPU (npu) {
         npuprof_flush(&npu->profiler);

@@ -3,7 +3,7 @@
 #ifndef NPUPROF_ADAPTER_PRIVATE_H
 #define NPUPROF_ADAPTER_PRIVATE_H
 
-#include "../../format/events.h"
+#include "../../firmware/src/for_adapters.h"
 #include "job_sums.h"
 #include "npuprof_adapter.h"
 

@@ -27,10 +27,14 @@ int npuprof_ethosu_attach(struct ethosu_driver *driver, struct npuprof *profiler
 /* Every job pays for this twice, and a call would cost more than the search. */
 static IN_LINE const struct attachment *attachment_of(const struct ethosu_driver *driver)
 {
-    for (size_t i = 0; i < NPUPROF_ETHOSU_MAX_NPUS; i++)
-        if (attachments[i].driver == driver)
-            return &attachments[i];
-    return NULL;
+    const struct attachment *last = &attachments[NPUPROF_ETHOSU_MAX_NPUS - 1];
+
+    for (const struct attachment *attachment = attachments;; attachment++) {
+        if (attachment->driver == driver)
+            return attachment;
+        if (attachment == last)
+            return NULL;
+    }
 }
 
 struct npuprof *npuprof_ethosu_attached(const struct ethosu_driver *driver)

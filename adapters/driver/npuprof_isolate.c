@@ -19,9 +19,7 @@ struct call {
     struct ethosu_driver *drv;
     int regions;
     void *user_arg;
-#if ETHOSU_DRIVER_VERSION_MAJOR < 1
-    bool has_sizes; /* without them, these drivers maintain the whole cache */
-#endif
+    bool has_sizes; /* without them, drivers before 1.0.0 maintain the whole cache */
     size_t sizes[MAX_REGIONS];
     uint64_t bases[MAX_REGIONS];
 };
@@ -36,7 +34,7 @@ void npuprof_ethosu_isolate(const struct npuprof_isolation *isolation)
 static int run_payload(void *context, const void *payload, size_t payload_bytes)
 {
     struct call *call = context;
-    const size_t *sizes = call->sizes;
+    const size_t *sizes = call->has_sizes ? call->sizes : NULL;
 
     /* The driver cleans the cache for the regions, but not for the commands. Its hook may expect
      * to be given the start of a line. */
@@ -47,8 +45,6 @@ static int run_payload(void *context, const void *payload, size_t payload_bytes)
     ethosu_flush_dcache(&address, &bytes, 1);
 #else
     ethosu_flush_dcache((uint32_t *)(uintptr_t)address, bytes);
-    if (!call->has_sizes)
-        sizes = NULL;
 #endif
     /* For uncached memory the hook does nothing, and the write that starts the NPU could overtake
      * the segment's last words. */
@@ -57,6 +53,39 @@ static int run_payload(void *context, const void *payload, size_t payload_bytes)
 #endif
     return __real_ethosu_invoke_v3(call->drv, payload, (int)payload_bytes, call->bases, sizes,
                                    call->regions, call->user_arg);
+}
+
+static bool isolates(const struct ethosu_driver *drv)
+{
+    return isolated && isolated->profiler && isolated->profiler->config.mode == NPUPROF_ISOLATED &&
+           (!isolated->driver || isolated->driver == drv);
+}
+
+/* Through volatile, or the compiler would turn the loop into calls of the C library. */
+static void copy_regions(struct call *call, const volatile uint64_t *bases,
+                         const volatile size_t *sizes, int regions)
+{
+    call->regions = regions;
+    call->has_sizes = sizes != NULL;
+    for (int i = 0; i < regions; i++) {
+        call->bases[i] = bases[i];
+        if (sizes)
+            call->sizes[i] = sizes[i];
+    }
+}
+
+static int invoke_isolated(struct call *call, const void *payload, size_t payload_bytes)
+{
+    const struct npuprof_isolation *isolation = isolated;
+
+    /* Without it the driver resets the NPU before each segment. What the call returns differs
+     * between releases, and a failure shows again in the first segment. */
+    (void)ethosu_request_power(call->drv);
+    if (isolation->before_invoke)
+        isolation->before_invoke(call->drv, payload, payload_bytes);
+    int error = npuprof_invoke(isolation, payload, payload_bytes, run_payload, call);
+    ethosu_release_power(call->drv);
+    return error;
 }
 
 #ifdef ETHOSU_MULTI_VARIANT
@@ -88,37 +117,13 @@ int __wrap_ethosu_invoke_v3(struct ethosu_driver *drv, const void *payload, int 
     if (!drv)
         return invoke_on_any(payload, payload_bytes, bases, sizes, regions, user_arg);
 #endif
-    const struct npuprof_isolation *isolation = isolated;
-
-    if (isolation && isolation->profiler->config.mode == NPUPROF_ISOLATED &&
-        (!isolation->driver || isolation->driver == drv) && (unsigned)regions <= MAX_REGIONS) {
+    if (isolates(drv) && regions >= 0 && regions <= MAX_REGIONS) {
         struct call call;
 
         call.drv = drv;
-        call.regions = regions;
         call.user_arg = user_arg;
-#if ETHOSU_DRIVER_VERSION_MAJOR < 1
-        static const size_t no_sizes[MAX_REGIONS];
-
-        call.has_sizes = sizes != NULL;
-        if (!sizes)
-            sizes = no_sizes;
-#endif
-        /* Volatile, so that the compiler does not turn the loop into calls of the C library. */
-        volatile uint64_t *base = call.bases;
-        volatile size_t *size = call.sizes;
-        while (regions--) {
-            *base++ = *bases++;
-            *size++ = *sizes++;
-        }
-        /* Without it the driver resets the NPU before each segment. What the call returns differs
-         * between releases, and a failure shows again in the first segment. */
-        (void)ethosu_request_power(drv);
-        if (isolation->before_invoke)
-            isolation->before_invoke(drv, payload, (size_t)payload_bytes);
-        int error = npuprof_invoke(isolation, payload, (size_t)payload_bytes, run_payload, &call);
-        ethosu_release_power(drv);
-        return error;
+        copy_regions(&call, bases, sizes, regions);
+        return invoke_isolated(&call, payload, (size_t)payload_bytes);
     }
 #endif
     return __real_ethosu_invoke_v3(drv, payload, payload_bytes, bases, sizes, regions, user_arg);

@@ -68,14 +68,26 @@ void say_all_copies(const Measurement &measurement)
     say_copies("Ethos-U", measurement.all);
 }
 
+void say_unknown_ratios()
+{
+    say("Inference CPU ratio: ?.?? %%");
+    say("Inference NPU ratio: ?.?? %%");
+}
+
 void say_ratios(const Measurement &measurement)
 {
     uint64_t total = measurement.cpu_cycles;
-    uint64_t waiting = measurement.all.npu.cpu_cycles;
+    const npuprof_sums &npu = measurement.all.npu;
+    uint64_t waiting = npu.cpu_cycles;
 
-    say("NOTE: the ratios are shares of CPU time, and mean nothing on a simulator");
-    say("Inference CPU ratio: %s %%", npuprof_quotient(100 * (total - waiting), total).text);
-    say("Inference NPU ratio: %s %%", npuprof_quotient(100 * waiting, total).text);
+    if (waiting < npuprof_least_wait(npuprof_adapter_context(0), npu.npu_cycles, npu.idle_cycles)) {
+        say("NOTE: the CPU's cycles leave out its sleep, or this is a simulator");
+        say_unknown_ratios();
+    } else {
+        say("NOTE: the ratios are shares of CPU time, and mean nothing on a simulator");
+        say("Inference CPU ratio: %s %%", npuprof_quotient(100 * (total - waiting), total).text);
+        say("Inference NPU ratio: %s %%", npuprof_quotient(100 * waiting, total).text);
+    }
     say_total(measurement, "cpu_wait_for_npu_cntr :", waiting, " CPU cycles");
 }
 
@@ -94,12 +106,10 @@ void say_cpu_figures(const Measurement &measurement)
         say_total(measurement, "Operator(s) total:", measurement.backend_cycles, " CPU cycles");
     if (timed)
         say_total(measurement, "Inference runtime:", measurement.cpu_cycles, " CPU cycles total");
-    if (timed && all.npu.jobs && all.npu.cpu_cycles <= measurement.cpu_cycles) {
+    if (timed && all.npu.jobs && all.npu.cpu_cycles <= measurement.cpu_cycles)
         say_ratios(measurement);
-    } else {
-        say("Inference CPU ratio: ?.?? %%");
-        say("Inference NPU ratio: ?.?? %%");
-    }
+    else
+        say_unknown_ratios();
 }
 
 const char *event_name(const npuprof_sums &sums, unsigned counter)

@@ -10,6 +10,8 @@
  * NPU, and the buffer. Functions that return int give 0 or more on success and an npuprof_error
  * on failure. Every function but npuprof_init accepts a zeroed context and does nothing with it.
  *
+ * Misuse trips NPUPROF_ASSERT, if the library is built with that macro: see docs/firmware.md.
+ *
  * Threads: jobs and regions of one context come from one thread at a time. npuprof_sample may
  * interrupt any of them. With a port that has `lock`, another thread may call npuprof_start,
  * npuprof_stop, npuprof_select_events and npuprof_flush.
@@ -21,7 +23,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* The library's only switch. At 0 every call compiles to nothing. */
+/* At 0 every call compiles to nothing. */
 #ifndef NPUPROF_ENABLE
 #define NPUPROF_ENABLE 1
 #endif
@@ -70,7 +72,7 @@ struct npuprof_mode;
 extern const struct npuprof_mode npuprof_mode_sampled, npuprof_mode_isolated;
 #define NPUPROF_TOTALS ((const struct npuprof_mode *)0)
 #define NPUPROF_SAMPLED (&npuprof_mode_sampled)
-#define NPUPROF_ISOLATED (&npuprof_mode_isolated) /* see npuprof_isolated.h */
+#define NPUPROF_ISOLATED (&npuprof_mode_isolated) /* see struct npuprof_isolation */
 
 /* Zero-initialise it: every field but the first four may stay 0, and more may be added. */
 struct npuprof_config {
@@ -131,51 +133,96 @@ struct npuprof_totals {
     uint32_t idle_cycles; /* between the hooks, with the NPU stopped */
 };
 
+/* Isolated mode, which is experimental: docs/isolated.md. */
+enum npuprof_cut {
+    NPUPROF_CUT_DMA_APART = 0,    /* each DMA is a segment, charged to the layer that uses it */
+    NPUPROF_CUT_KEEP_OVERLAP = 1, /* a weight DMA stays with the kernel that it overlaps */
+};
+
+/* Zero-initialise it, and change it only before npuprof_start. */
+struct npuprof_isolation {
+    struct npuprof *profiler; /* while it is NULL, jobs run whole */
+    /* Segments are built here, so the NPU must be able to fetch commands from it. Keep it out of
+     * the arena's cache lines. At most 256 KiB. */
+    uint64_t *workspace;
+    size_t workspace_bytes;
+    enum npuprof_cut cut;
+    const void *driver; /* the NPU's struct ethosu_driver; NULL if there is only one NPU */
+    /* Optional. Called once for each invoke, with the NPU powered, whereas the driver's hooks see
+     * segments and may not open regions. */
+    void (*before_invoke)(void *driver, const void *payload, size_t payload_bytes);
+};
+
+/* The length of a workspace. A report says so if a stream needs more, and how much. */
+#define NPUPROF_WORKSPACE_WORDS (NPUPROF_ENABLE ? 304 + 32 * sizeof(void *) : 1)
+
+/* Buffer bytes for one stream, as NPUPROF_STREAM_BYTES, with which a single inference measures all
+ * of its segments: at most one for each operation, and one more. Less only takes more inferences.
+ */
+#define NPUPROF_ISOLATED_BYTES(segments, counters)                                                 \
+    (4 * NPUPROF_STREAM_BYTES(counters) + 320 + 8 * (size_t)(segments) * ((counters) > 4 ? 13 : 9))
+
+/* Runs a payload to its end through the driver, whose hooks must reach the profiler. It cleans the
+ * data cache over the payload first. Returns 0 or the driver's error. */
+typedef int npuprof_run_payload(void *context, const void *payload, size_t payload_bytes);
+
+/* What the self-test runs. Zero-initialise it. */
+struct npuprof_test_model {
+    /* Restores the inputs and any recurrent state, runs one inference, and returns 0 if it
+     * succeeded. It must not flush. Required. */
+    int (*infer)(void *context);
+    void *context;
+    void *output; /* where `infer` leaves its result; overwritten before each call */
+    size_t output_bytes;
+};
+
 struct npuprof_line;
 
 /* The context. Its fields are private, and may change in any release. Those used most come first,
  * where Thumb's short loads and stores reach them. */
 struct npuprof {
+    /* Why a job cannot simply begin. Each has its own byte, since different threads write them. */
     volatile union {
         uint32_t any;
         struct {
-            uint8_t running, stopped, claimed, skipping;
+            bool running, stopped, claimed, skipping;
         } by;
     } held;
-    volatile uint8_t in_call;
+    volatile bool in_call;
     uint8_t special;
     uint8_t counters;
     uint8_t turn_count;
-    uint16_t hidden_depth;
-    uint16_t stream_bytes;
-
-    /* From here to `pmu`, made anew for each run */
     struct npuprof_job {
-        uint8_t valid, overflowed;
+        bool valid;
+        uint8_t overflowed;
         uint16_t npu_cycles_high;
     } job;
-    uint16_t tally_offset;
+    uint16_t hidden_depth; /* regions that are open but not recorded */
+    uint16_t stream_bytes;
+    uint16_t tally_offset; /* of the current turn's */
     uint16_t region_count;
-    uint32_t identity;
-    uint32_t stream_count;
-    uint32_t stats[7];
-    uint32_t previous_digest, digest; /* of the last two flushes */
+    bool takes_timestamps;
+    bool hashes_each_job; /* since a fingerprint failed to tell two streams apart */
 
     volatile uint32_t *pmu;
     uint32_t enabled;
     const struct npuprof_turn *turn;
+    const volatile uint32_t *idle;
     const struct npuprof_mode *hooks;
     struct npuprof_region *open;
     struct npuprof_stream *stream;
-    uint8_t *streams, *streams_end;
-    struct npuprof_config config;
-
-    uint8_t *heap;
-    const volatile uint32_t *idle;
+    uint8_t *streams, *streams_end, *heap;
+    uint32_t stream_count;
     uint32_t clock_seen;
     uint32_t job_cpu_cycles; /* the clock at its start, while it runs */
+    struct npuprof_config config;
+
+    uint32_t identity;
+    uint32_t stats[7];
     uint32_t flushes, tag;
-    bool hashes_each_job; /* since a fingerprint failed to tell two streams apart */
+    uint32_t previous_digest, digest; /* of the last two flushes */
+    uint32_t awake_npu_cycles, awake_cpu_cycles;
+    uint32_t hooks_began;
     struct npuprof_sampler *volatile sampler;
     struct npuprof_region *region; /* these two are set once there are regions */
     void (*print_regions)(struct npuprof_line *line);
@@ -190,14 +237,6 @@ struct npuprof {
 /* Checks the configuration, copies it, and starts a run with the default events. Call it after
  * ethosu_init, while the NPU has power: it reads the CONFIG register. */
 int npuprof_init(struct npuprof *profiler, const struct npuprof_config *config);
-
-/* For a program that learns of its NPU only in the begin hook. Regions work at once; call
- * npuprof_bind before the first npuprof_job_begin. `product` is 0, 1 or 2 for a U55, U65 or U85. */
-int npuprof_init_unbound(struct npuprof *profiler, const struct npuprof_config *config,
-                         uint32_t product);
-
-/* Returns the product at `registers`. Binds the context only if that is the one it was made for. */
-int npuprof_bind(struct npuprof *profiler, volatile void *registers);
 
 /* Chooses events and starts a new run. `list` holds event names and presets with commas or spaces
  * between, as `npuprof events` lists them: "MAC_ACTIVE,memory". Events beyond the NPU's counters
@@ -229,13 +268,6 @@ void npuprof_region_begin(struct npuprof *profiler, enum npuprof_kind kind, cons
                           uint32_t index);
 void npuprof_region_end(struct npuprof *profiler);
 
-/* Makes this entry of the innermost open region stand for `count`, where a runtime does not mark
- * single inferences. Such a region has no minimum or maximum. */
-void npuprof_region_repeat(struct npuprof *profiler, uint32_t count);
-
-/* Has the report show `text` as a warning. The text is not copied. */
-void npuprof_note(struct npuprof *profiler, const char *text);
-
 /* Counts a copy of inputs or outputs in the innermost open region. */
 void npuprof_count_copy(struct npuprof *profiler, enum npuprof_copy direction, size_t bytes);
 
@@ -254,13 +286,21 @@ int npuprof_pending(const struct npuprof *profiler);
  * turns, the counters are those of that job's turn. Returns the turn, from 0. */
 int npuprof_read_job(const struct npuprof *profiler, struct npuprof_totals *totals);
 
+/* Runs the model a dozen times or more, checks the library against this board, and prints the
+ * verdicts for `npuprof report`. Returns how many checks did not pass, those that could not be made
+ * included. Drops what has not been flushed, and ends by starting a new run with the same mode and
+ * events. No other thread may use the context meanwhile. */
+int npuprof_self_test(struct npuprof *profiler, const struct npuprof_test_model *model);
+
+/* For a driver other than Arm's. Runs the payload, in segments or whole, with the NPU powered and
+ * reserved by the caller. Stops at the first error of `run`, and returns it. Meanwhile other
+ * threads get NPUPROF_ERROR_BUSY. After segments, npuprof_read_job has no job to give. */
+int npuprof_invoke(const struct npuprof_isolation *isolation, const void *payload,
+                   size_t payload_bytes, npuprof_run_payload *run, void *context);
+
 #else
 
 #define npuprof_init(profiler, config) ((void)sizeof(profiler), (void)sizeof(config), npuprof_off())
-#define npuprof_init_unbound(profiler, config, product)                                            \
-    ((void)sizeof(product), npuprof_init(profiler, config))
-#define npuprof_bind(profiler, registers)                                                          \
-    ((void)sizeof(profiler), (void)sizeof(registers), npuprof_off())
 #define npuprof_select_events(profiler, list)                                                      \
     ((void)sizeof(profiler), (void)sizeof(list), npuprof_off())
 #define npuprof_start(profiler, mode) ((void)sizeof(profiler), npuprof_off())
@@ -272,8 +312,6 @@ int npuprof_read_job(const struct npuprof *profiler, struct npuprof_totals *tota
 #define npuprof_region_begin(profiler, kind, name, index)                                          \
     ((void)sizeof(profiler), (void)sizeof(kind), (void)sizeof(name), (void)sizeof(index))
 #define npuprof_region_end(profiler) ((void)sizeof(profiler))
-#define npuprof_region_repeat(profiler, count) ((void)sizeof(profiler), (void)sizeof(count))
-#define npuprof_note(profiler, text) ((void)sizeof(profiler), (void)sizeof(text))
 #define npuprof_count_copy(profiler, direction, bytes)                                             \
     ((void)sizeof(profiler), (void)sizeof(direction), (void)sizeof((bytes) + 0))
 #define npuprof_model_changed(profiler) ((void)sizeof(profiler))
@@ -281,6 +319,10 @@ int npuprof_read_job(const struct npuprof *profiler, struct npuprof_totals *tota
 #define npuprof_pending(profiler) ((void)sizeof(profiler), npuprof_off())
 #define npuprof_read_job(profiler, totals)                                                         \
     ((void)sizeof(profiler), (void)sizeof(totals), npuprof_off() + NPUPROF_ERROR_NONE)
+#define npuprof_self_test(profiler, model)                                                         \
+    ((void)sizeof(profiler), (void)sizeof(model), npuprof_off())
+#define npuprof_invoke(isolation, payload, payload_bytes, run, context)                            \
+    ((void)sizeof(isolation), (run)(context, payload, payload_bytes))
 
 static inline int npuprof_off(void)
 {

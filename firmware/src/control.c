@@ -1,81 +1,126 @@
-/* A context's life: configuration, runs, and the buffer. */
+/* A context's life: its configuration, its NPU, and its runs. */
 #include "internal.h"
 
-#define RUN_CARRY (32u << NPUPROF_IDENTITY_RUN_SHIFT)
+#define RUN_NUMBER_MASK (0x1fu << NPUPROF_IDENTITY_RUN_SHIFT)
 
-typedef char stats_fit_the_context
-    [sizeof((struct npuprof *)0)->stats == NPUPROF_STAT_COUNT * sizeof(uint32_t) ? 1 : -1];
-
-/* The "default" preset, without its names: for a U55 or U65, and for a U85. */
-static const struct npuprof_turn default_turns[] = {
-    {.count = 3,
-     .idle_counter = 3,
-     .events = {NPUPROF_EVENT_MAC_ACTIVE, NPUPROF_EVENT_PORT0_READ_BEATS,
-                NPUPROF_EVENT_PORT1_READ_BEATS, NPUPROF_EVENT_NPU_IDLE}},
-    {.count = 7,
-     .idle_counter = 7,
-     .events = {NPUPROF_EVENT_MAC_ACTIVE, NPUPROF_EVENT_PORT0_READ_BEATS,
-                NPUPROF_EVENT_PORT1_READ_BEATS, NPUPROF_EVENT_PORT0_WRITE_BEATS,
-                NPUPROF_EVENT_PORT1_WRITE_BEATS, NPUPROF_EVENT_AO_ACTIVE, NPUPROF_EVENT_WD_ACTIVE,
-                NPUPROF_EVENT_NPU_IDLE}},
+/* The "default" preset, ready to use. */
+static const struct npuprof_turn u55_default_turn = {
+    .count = 3,
+    .idle_counter = 3,
+    .events = {NPUPROF_EVENT_MAC_ACTIVE, NPUPROF_EVENT_PORT0_READ_BEATS,
+               NPUPROF_EVENT_PORT1_READ_BEATS, NPUPROF_EVENT_NPU_IDLE},
+};
+static const struct npuprof_turn u85_default_turn = {
+    .count = 7,
+    .idle_counter = 7,
+    .events = {NPUPROF_EVENT_MAC_ACTIVE, NPUPROF_EVENT_PORT0_READ_BEATS,
+               NPUPROF_EVENT_PORT1_READ_BEATS, NPUPROF_EVENT_PORT0_WRITE_BEATS,
+               NPUPROF_EVENT_PORT1_WRITE_BEATS, NPUPROF_EVENT_AO_ACTIVE, NPUPROF_EVENT_WD_ACTIVE,
+               NPUPROF_EVENT_NPU_IDLE},
 };
 
-/* Volatile, so that the compiler does not turn the loop into a call of the C library. */
-OUT_OF_LINE void npuprof_zero(void *start, size_t bytes)
+/* Each of the steps below has two callers, of which a program links only one. */
+
+/* The product and its MACs; 0 if that is no NPU that we know. */
+static IN_LINE uint32_t identify_npu(const volatile uint32_t *registers)
 {
-    while (bytes) {
-        bytes -= sizeof(record_word);
-        *(volatile record_word *)offset_by(start, bytes) = 0;
+    uint32_t npu = registers[REG_CONFIG] & NPUPROF_IDENTITY_NPU_MASK;
+    bool is_known = npu >> CONFIG_PRODUCT_SHIFT <= NPUPROF_PRODUCT_U85 &&
+                    (npu & CONFIG_LOG2_MACS_MASK) >= MIN_LOG2_MACS;
+
+    return is_known ? npu : 0;
+}
+
+static IN_LINE bool take_config(struct npuprof *profiler, const struct npuprof_config *config)
+{
+    NPUPROF_ASSERT(profiler && config);
+    NPUPROF_ASSERT((uintptr_t)config->buffer % sizeof(uint64_t) == 0);
+    NPUPROF_ASSERT(!config->port.lock == !config->port.unlock);
+    npuprof_zero(profiler, sizeof *profiler);
+    npuprof_copy(&profiler->config, config, sizeof *config);
+    return config->buffer && config->port.write;
+}
+
+static IN_LINE int begin_first_run(struct npuprof *profiler, uint32_t npu)
+{
+    bool is_u85 = npu >> CONFIG_PRODUCT_SHIFT == NPUPROF_PRODUCT_U85;
+
+    profiler->identity = npu;
+    if (profiler->config.port.cpu_clock)
+        profiler->identity |= NPUPROF_IDENTITY_HAS_CLOCK;
+    if (profiler->config.simulated)
+        profiler->identity |= NPUPROF_IDENTITY_SIMULATED;
+    profiler->counters = is_u85 ? NPUPROF_MAX_COUNTERS : COMMON_COUNTERS;
+    profiler->enabled = PMU_CYCLES_BIT | ((1u << profiler->counters) - 1);
+
+    int result = npuprof_lay_out(profiler, profiler->config.mode, 1);
+    if (result == 0)
+        npuprof_copy(first_turn(profiler), is_u85 ? &u85_default_turn : &u55_default_turn,
+                     sizeof(struct npuprof_turn));
+    return result;
+}
+
+static IN_LINE void find_pmu(struct npuprof *profiler)
+{
+    volatile uint32_t *registers = profiler->config.registers;
+
+    profiler->pmu = &registers[product_of(profiler) == NPUPROF_PRODUCT_U85 ? REG_PMU_U85 : REG_PMU];
+    use_turn(profiler, 0);
+}
+
+int npuprof_init(struct npuprof *profiler, const struct npuprof_config *config)
+{
+    if (!take_config(profiler, config) || !config->registers)
+        return NPUPROF_ERROR_CONFIG;
+    uint32_t npu = identify_npu(config->registers);
+    if (!npu)
+        return NPUPROF_ERROR_NPU;
+    int result = begin_first_run(profiler, npu);
+    if (result == 0)
+        find_pmu(profiler);
+    return result;
+}
+
+int npuprof_init_unbound(struct npuprof *profiler, const struct npuprof_config *config,
+                         enum npuprof_product product)
+{
+    if (!take_config(profiler, config))
+        return NPUPROF_ERROR_CONFIG;
+    profiler->config.registers = NULL;
+    profiler->takes_timestamps = true;
+    return begin_first_run(profiler, (uint32_t)product << CONFIG_PRODUCT_SHIFT);
+}
+
+int npuprof_bind(struct npuprof *profiler, volatile void *registers)
+{
+    if (!profiler->stream || !registers || profiler->config.registers)
+        return NPUPROF_ERROR_CONFIG;
+    uint32_t npu = identify_npu(registers);
+    if (!npu)
+        return NPUPROF_ERROR_NPU;
+    uint32_t product = npu >> CONFIG_PRODUCT_SHIFT;
+
+    if (product == product_of(profiler)) {
+        profiler->config.registers = registers;
+        profiler->identity |= npu;
+        find_pmu(profiler);
+        /* The identity has changed, so to a reader this is a new run. */
+        profiler->flushes = 0;
     }
-}
-
-/* At least one byte. */
-OUT_OF_LINE void npuprof_copy(void *to, const void *from, size_t bytes)
-{
-    volatile uint8_t *at = to;
-
-    do {
-        bytes--;
-        at[bytes] = ((const uint8_t *)from)[bytes];
-    } while (bytes);
-}
-
-static uint32_t no_clock(void *context)
-{
-    (void)context;
-    return 0;
-}
-
-bool npuprof_has_room(struct npuprof *profiler, size_t bytes)
-{
-    if (bytes <= (size_t)(profiler->heap - profiler->streams_end))
-        return true;
-    profiler->stats[NPUPROF_STAT_BYTES_WANTED] += (uint32_t)bytes;
-    return false;
-}
-
-void *npuprof_allocate(struct npuprof *profiler, size_t bytes)
-{
-    if (!npuprof_has_room(profiler, bytes))
-        return NULL;
-    uint8_t *start = profiler->heap -= bytes;
-    npuprof_zero(start, bytes);
-    return start;
+    return (int)product;
 }
 
 int npuprof_claim(struct npuprof *profiler)
 {
     const struct npuprof_port *port = &profiler->config.port;
-    uint32_t key = 0;
     int result = NPUPROF_ERROR_BUSY;
 
     if (!profiler->stream)
         return NPUPROF_ERROR_CONFIG;
-    if (port->lock)
-        key = port->lock(port->context);
-    if (!(profiler->in_call | profiler->held.by.claimed | profiler->hidden_depth) &&
+    uint32_t key = port->lock ? port->lock(port->context) : 0;
+    if (!profiler->in_call && !profiler->held.by.claimed && !profiler->hidden_depth &&
         !profiler->open) {
-        profiler->held.by.claimed = 1;
+        profiler->held.by.claimed = true;
         npuprof_abandon_job(profiler);
         result = 0;
     }
@@ -84,70 +129,19 @@ int npuprof_claim(struct npuprof *profiler)
     return result;
 }
 
-int npuprof_lay_out(struct npuprof *profiler, const struct npuprof_mode *mode, uint32_t turns)
-{
-    uint8_t *buffer = (uint8_t *)profiler->config.buffer;
-    uint8_t *heap = buffer + (profiler->config.buffer_bytes & ~(size_t)7);
-    uint8_t *room = buffer + turns * sizeof(struct npuprof_turn), *streams = room;
-    size_t stream_bytes = STREAM_HEAD_BYTES + turns * tally_bytes(profiler);
-
-    if (mode) {
-        streams += ALIGNED(sizeof(void *));
-        stream_bytes += ALIGNED(sizeof(void *));
-    }
-    if ((uintptr_t)streams + stream_bytes > (uintptr_t)heap)
-        return NPUPROF_ERROR_FULL;
-    profiler->config.mode = profiler->hooks = mode;
-    profiler->turn_count = (uint8_t)turns;
-    profiler->stream_bytes = (uint16_t)stream_bytes;
-    /* A mode, further turns and a U85's counters each make a stream larger. */
-    profiler->special = stream_bytes > STREAM_HEAD_BYTES + TALLY_BYTES(COMMON_COUNTERS);
-    profiler->turn = first_turn(profiler);
-    profiler->streams = streams;
-    profiler->streams_end = streams + stream_bytes;
-    profiler->heap = heap;
-    /* The first stream exists from the start, blank, so that there is always one to count in. */
-    profiler->stream = (void *)streams;
-    npuprof_zero(room, stream_bytes);
-    return 0;
-}
-
 void npuprof_forget_run(struct npuprof *profiler)
 {
-    uint32_t identity = profiler->identity;
+    uint32_t next_run = profiler->identity + (1u << NPUPROF_IDENTITY_RUN_SHIFT);
 
-    npuprof_zero(&profiler->job, offsetof(struct npuprof, pmu) - offsetof(struct npuprof, job));
-    profiler->identity = (identity + (1u << NPUPROF_IDENTITY_RUN_SHIFT)) & ~RUN_CARRY;
+    profiler->identity = (profiler->identity & ~RUN_NUMBER_MASK) | (next_run & RUN_NUMBER_MASK);
+    profiler->job.valid = false;
+    profiler->tally_offset = 0;
+    profiler->region_count = 0;
+    profiler->stream_count = 0;
     profiler->flushes = 0;
-    profiler->held.by.stopped = 0;
-}
-
-int npuprof_init(struct npuprof *profiler, const struct npuprof_config *config)
-{
-    npuprof_zero(profiler, sizeof *profiler);
-    npuprof_copy(&profiler->config, config, sizeof *config);
-    volatile uint32_t *registers = profiler->config.registers;
-    if (!registers || !profiler->config.buffer || !profiler->config.port.write)
-        return NPUPROF_ERROR_CONFIG;
-    uint32_t identity = registers[REG_CONFIG] & NPUPROF_IDENTITY_NPU_MASK;
-    uint32_t is_u85 = (identity >> CONFIG_PRODUCT_SHIFT) / NPUPROF_PRODUCT_U85;
-    if (identity >> CONFIG_PRODUCT_SHIFT > NPUPROF_PRODUCT_U85 || (uint8_t)identity < MIN_LOG2_MACS)
-        return NPUPROF_ERROR_NPU;
-    if (profiler->config.port.cpu_clock)
-        identity += NPUPROF_IDENTITY_HAS_CLOCK;
-    else
-        profiler->config.port.cpu_clock = no_clock;
-    profiler->identity = identity + profiler->config.simulated * NPUPROF_IDENTITY_SIMULATED;
-
-    uint32_t counters = COMMON_COUNTERS << is_u85;
-    profiler->pmu = registers + REG_PMU + is_u85 * (REG_PMU_U85 - REG_PMU);
-    profiler->idle = &profiler->pmu[PMU_COUNTS - 1 + counters];
-    profiler->counters = (uint8_t)counters;
-    profiler->enabled = ~PMU_CYCLES_BIT + (1u << counters);
-    int result = npuprof_lay_out(profiler, profiler->config.mode, 1);
-    if (result == 0)
-        npuprof_copy(first_turn(profiler), &default_turns[is_u85], sizeof *default_turns);
-    return result;
+    profiler->digest = 0;
+    npuprof_zero(profiler->stats, sizeof profiler->stats);
+    profiler->held.by.stopped = false;
 }
 
 int npuprof_start(struct npuprof *profiler, const struct npuprof_mode *mode)
@@ -157,8 +151,9 @@ int npuprof_start(struct npuprof *profiler, const struct npuprof_mode *mode)
     if (result < 0)
         return result;
     /* Hooks that are not the mode's own are those that rotate the turns, and call the mode's. */
-    const struct npuprof_mode *hooks =
-        profiler->hooks != profiler->config.mode ? profiler->hooks : mode;
+    bool rotates = profiler->hooks != profiler->config.mode;
+    const struct npuprof_mode *hooks = rotates ? profiler->hooks : mode;
+
     result = npuprof_lay_out(profiler, mode, profiler->turn_count);
     if (result == 0) {
         profiler->hooks = hooks;
@@ -170,5 +165,5 @@ int npuprof_start(struct npuprof *profiler, const struct npuprof_mode *mode)
 
 void npuprof_stop(struct npuprof *profiler)
 {
-    profiler->held.by.stopped = 1;
+    profiler->held.by.stopped = true;
 }

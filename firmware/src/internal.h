@@ -8,93 +8,51 @@
 #undef NPUPROF_ENABLE /* a build that turns it off just never calls this code */
 #include "npuprof.h"
 
-#include "../../format/capture.h"
-#include "../../format/events.h"
+#include "../../format/records.h"
+#include "assertion.h"
 #include "compiler.h"
+#include "for_adapters.h"
 #include "registers.h"
 
-/* A record is printed straight from the struct that holds it, so these structs' fields are in the
- * capture format's order, and their padding is none. */
+/* For reading and writing any struct as the words that a capture has. */
 typedef uint32_t MAY_ALIAS record_word;
 
 /* Bits of npuprof.special, each a reason for a job to leave the short path. */
 #define SPECIAL_ALWAYS 1u /* a mode, several turns, or a U85 */
-#define SPECIAL_TIME_HOOKS 2u
+#define SPECIAL_HASHED 2u /* the job began with a hash of its stream */
 #define SPECIAL_UNUSUAL 4u
 
 /* A stream flag beside the capture format's, which readers ignore. */
 #define STREAM_HAD_EVERY_TURN 0x10u
 
-/* The events that are counted together.
- *
- * A job's time is the cycle counter less NPU_IDLE, which every NPU has. Only when exactly as many
- * other events are wanted as there are counters does NPU_ACTIVE gate the cycle counter instead. */
-struct npuprof_turn {
-    uint32_t cycles_config;
-    uint16_t channel;
-    uint8_t count; /* of the user's events, which come first */
-    uint8_t idle_counter;
-    uint16_t events[NPUPROF_MAX_COUNTERS];
-};
-
-/* Sums over the jobs of one turn. */
-struct npuprof_tally {
-    uint8_t turn; /* filled in for printing */
-    uint8_t overflowed;
-    uint16_t failed_jobs;
-    uint32_t jobs;
-    uint64_t sums[]; /* NPU cycles, CPU cycles, then each counter */
-};
-enum {
-    SUM_NPU_CYCLES,
-    SUM_CPU_CYCLES,
-    SUM_COUNTERS,
-};
-
 /* Followed by a tally for each turn and, in a mode, preceded by a pointer to the mode's data. */
 struct npuprof_stream {
     const void *payload; /* NULL once it may have been overwritten */
-    uint32_t payload_bytes;
-    uint32_t hash;
-    uint32_t inverted_min, max; /* NPU cycles: the run's least, and the most since a flush */
-    uint8_t turn;
-    uint8_t flags;
-    uint16_t owner; /* the region it first ran in */
-    uint16_t next;  /* the index of the stream that last came after it */
-    uint16_t arena; /* a digest of the address of its feature maps; 0 if that says nothing */
     uint32_t fingerprint;
+    struct npuprof_stream_record record;
 };
 
-enum {
-    ENTRY_CPU_CYCLES,
-    ENTRY_NPU_CYCLES,
-    ENTRY_CLOCKS,
-};
-
-/* Followed by a tally for each turn or, if `turn_mask` is 0, by one for all. */
+/* Followed by a tally for each turn, or by one for all. */
 struct npuprof_region {
-    uint16_t turn_mask;
+    bool tallies_each_turn;
     uint16_t id;
     struct npuprof_region *parent;
     struct npuprof_region *next; /* a ring, in the order of first use */
     const char *name;
-    uint64_t entry[ENTRY_CLOCKS]; /* cycles since it was opened */
-
-    /* The REGION record */
-    uint64_t figures[NPUPROF_REGION_FIGURES]; /* the minima inverted, as in a stream */
-    uint32_t index;
-    uint16_t parent_id;
-    uint16_t kind;
+    uint64_t cpu_cycles, npu_cycles; /* since it was opened */
+    struct npuprof_region_record record;
 };
 
 /* A flush under way, and its current line. */
 struct npuprof_line {
     struct npuprof *profiler;
-    uint32_t is_last_pass;
+    bool is_last_pass;
     uint32_t head[NPUPROF_HEAD_NUMBERS];
     char *end;
     char text[NPUPROF_LINE_MAX];
 };
+
+typedef void npuprof_printer(struct npuprof_line *line, void *data);
 
 struct npuprof_mode {
     uint32_t number;
@@ -103,13 +61,20 @@ struct npuprof_mode {
     void (*begin)(struct npuprof *profiler);
     void (*end)(struct npuprof *profiler); /* also when the job is not valid */
     /* Only for streams that have such data. The line's subject is the stream. */
-    void (*flush)(struct npuprof_line *line, void *data);
+    npuprof_printer *flush;
 };
 
 #define ALIGNED(bytes) (((bytes) + 7) & ~(size_t)7)
 #define STREAM_HEAD_BYTES ALIGNED(sizeof(struct npuprof_stream))
-#define TALLY_BYTES(counters)                                                                      \
-    (sizeof(struct npuprof_tally) + sizeof(uint64_t) * (SUM_COUNTERS + (size_t)(counters)))
+#define MODE_DATA_BYTES ALIGNED(sizeof(void *))
+#define TALLY_BYTES(counters) (sizeof(struct npuprof_tally) + sizeof(uint64_t) * (size_t)(counters))
+
+/* What npuprof.h says of these, without seeing them. */
+NPUPROF_CHECK(counters, NPUPROF_MAX_COUNTERS == NPUPROF_RECORD_COUNTERS);
+NPUPROF_CHECK(stats, sizeof((struct npuprof *)0)->stats == NPUPROF_STAT_COUNT * sizeof(uint32_t));
+NPUPROF_CHECK(stream_bytes, NPUPROF_STREAM_BYTES(4) >= STREAM_HEAD_BYTES + TALLY_BYTES(4));
+NPUPROF_CHECK(region_bytes,
+              NPUPROF_REGION_BYTES(4) >= sizeof(struct npuprof_region) + TALLY_BYTES(4));
 
 static IN_LINE uint32_t tally_bytes(const struct npuprof *profiler)
 {
@@ -124,6 +89,11 @@ static IN_LINE void *offset_by(void *base, size_t bytes)
 static IN_LINE struct npuprof_tally *stream_tally(struct npuprof_stream *stream, size_t offset)
 {
     return offset_by(stream, STREAM_HEAD_BYTES + offset);
+}
+
+static IN_LINE struct npuprof_tally *region_tally(struct npuprof_region *region, size_t offset)
+{
+    return offset_by(region + 1, region->tallies_each_turn ? offset : 0);
 }
 
 static IN_LINE struct npuprof_stream *stream_at(const struct npuprof *profiler, uint32_t index)
@@ -167,9 +137,12 @@ static IN_LINE void use_turn(struct npuprof *profiler, uint32_t index)
                          : &profiler->pmu[PMU_COUNTS + turn->idle_counter];
 }
 
+/* 0 if the port has none. */
 static IN_LINE uint32_t cpu_clock(const struct npuprof *profiler)
 {
-    return profiler->config.port.cpu_clock(profiler->config.port.context);
+    const struct npuprof_port *port = &profiler->config.port;
+
+    return port->cpu_clock ? port->cpu_clock(port->context) : 0;
 }
 
 /* Adds the time since the last look to the innermost open region, which hands it to its parent on
@@ -177,7 +150,7 @@ static IN_LINE uint32_t cpu_clock(const struct npuprof *profiler)
 static IN_LINE void see_clock(struct npuprof *profiler, uint32_t now)
 {
     if (profiler->open) {
-        profiler->open->entry[ENTRY_CPU_CYCLES] += now - profiler->clock_seen;
+        profiler->open->cpu_cycles += now - profiler->clock_seen;
         profiler->clock_seen = now;
     }
 }
@@ -185,14 +158,14 @@ static IN_LINE void see_clock(struct npuprof *profiler, uint32_t now)
 /* Between these two, no other thread can claim the context. */
 static IN_LINE void enter_call(struct npuprof *profiler)
 {
-    profiler->in_call = 1;
+    profiler->in_call = true;
     COMPILER_BARRIER();
 }
 
 static IN_LINE void leave_call(struct npuprof *profiler)
 {
     COMPILER_BARRIER();
-    profiler->in_call = 0;
+    profiler->in_call = false;
 }
 
 static IN_LINE enum npuprof_product product_of(const struct npuprof *profiler)
@@ -205,16 +178,25 @@ int npuprof_claim(struct npuprof *profiler); /* keeps jobs and regions out until
 static IN_LINE void release(struct npuprof *profiler)
 {
     COMPILER_BARRIER();
-    profiler->held.by.claimed = 0;
+    profiler->held.by.claimed = false;
 }
-/* Lays out the claimed context for a new run, if the buffer has room for one stream. The mode's
- * hooks become the context's. */
-int npuprof_lay_out(struct npuprof *profiler, const struct npuprof_mode *mode, uint32_t turns);
 void npuprof_forget_run(struct npuprof *profiler);
+
+/* buffer.c. Lays out the claimed context for a new run, if the buffer has room for one stream. The
+ * mode's hooks become the context's. */
+int npuprof_lay_out(struct npuprof *profiler, const struct npuprof_mode *mode, uint32_t turns);
 bool npuprof_has_room(struct npuprof *profiler, size_t bytes);  /* counts the want if not */
 void *npuprof_allocate(struct npuprof *profiler, size_t bytes); /* zeroed, or NULL */
 void npuprof_copy(void *to, const void *from, size_t bytes);
 void npuprof_zero(void *start, size_t bytes); /* whole words */
+
+/* clock.c */
+uint32_t npuprof_cpu_clock(const struct npuprof *profiler); /* cpu_clock, where size matters more */
+void npuprof_compare_clocks(struct npuprof *profiler);      /* between jobs, with the NPU powered */
+
+/* payload.c. Returns the commands in a payload, and their number of words. */
+const uint32_t *npuprof_payload_commands(const void *payload, uint32_t payload_bytes,
+                                         uint32_t *count);
 
 /* stream.c */
 uint32_t npuprof_hash(const void *words, uint32_t count);
@@ -228,25 +210,22 @@ void npuprof_check_stream(struct npuprof *profiler, struct npuprof_stream *strea
 void npuprof_follow(struct npuprof *profiler, const struct npuprof_stream *stream);
 /* Notes where the job that has just ended kept its feature maps. */
 void npuprof_see_arena(struct npuprof *profiler);
-/* Returns the commands in a payload, and their number of words. */
-const uint32_t *npuprof_payload_stream(const struct npuprof_stream *stream, uint32_t *count);
 
 /* job.c */
-uint32_t npuprof_cpu_clock(const struct npuprof *profiler); /* cpu_clock, where size matters more */
 void npuprof_abandon_job(struct npuprof *profiler);
 
-/* rotation.c: hooks for a choice of events that can change from job to job. */
-extern const struct npuprof_mode npuprof_rotation;
-
-/* flush.c */
+/* flush.c. The first is npuprof_flush, with the records of `print_more` too unless it is NULL. */
+int npuprof_flush_with(struct npuprof *profiler, npuprof_printer *print_more, void *data);
 void npuprof_print_text(struct npuprof_line *line, const char *text);
 /* In the last pass it also zeroes them. */
 void npuprof_print_tallies(struct npuprof_line *line, enum npuprof_record type,
                            struct npuprof_tally *tally, uint32_t turns);
 
 /* line.c */
-void npuprof_print(struct npuprof_line *line, enum npuprof_record type, const void *words,
+void npuprof_print(struct npuprof_line *line, enum npuprof_record type, const void *fields,
                    uint32_t count);
+#define PRINT_RECORD(line, type, record)                                                           \
+    npuprof_print(line, type, record, NPUPROF_FIELDS(sizeof *(record)))
 /* The next of a sequence that may take several lines. npuprof_line_end follows the last. */
 void npuprof_print_item(struct npuprof_line *line, enum npuprof_record type, uint32_t position,
                         uint32_t item);

@@ -4,42 +4,44 @@
 #include "isolated.h"
 
 #include "../../format/stream.h"
-#include "npuprof_isolated.h"
 #include "split.h"
 
 #define PAYLOAD_ALIGNMENT 16u
-#define SPLITTER_BYTES ((sizeof(struct npuprof_splitter) + 15) / 16 * 16)
+#define SPLITTER_BYTES                                                                             \
+    ((sizeof(struct npuprof_splitter) + PAYLOAD_ALIGNMENT - 1) / PAYLOAD_ALIGNMENT *               \
+     PAYLOAD_ALIGNMENT)
 /* What a workspace needs beside its longest segment. */
 #define WORKSPACE_HEAD (SPLITTER_BYTES + PAYLOAD_ALIGNMENT)
 /* So that a segment's length in words fits the low 16 bits of its header's field. */
 #define WORKSPACE_LIMIT 0x40000u
-#define LONGEST_RESULT_BYTES ALIGNED(4 * (1 + NPUPROF_SEGMENT_COUNTERS + NPUPROF_MAX_COUNTERS))
-
-#define FIGURE(state, name) ((state)->figures[NPUPROF_ISOLATION_##name])
+#define STATE_BYTES ALIGNED(sizeof(struct isolated_stream))
+#define LONGEST_RESULT_BYTES                                                                       \
+    ALIGNED(sizeof(struct segment_result) + NPUPROF_MAX_COUNTERS * sizeof(uint32_t))
 
 static void *attach(struct npuprof *profiler, const struct npuprof_stream *stream)
 {
-    struct isolated_stream *first = *stream_data((void *)profiler->streams);
+    struct isolated_stream *first = *stream_data(stream_at(profiler, 0));
     /* Half of what is free, so that streams and regions yet to come have some. */
-    uint32_t room = (uint32_t)(profiler->heap - profiler->streams_end) / 16 * 8;
-    size_t head = ALIGNED(sizeof *first), before_decoy = head + room + LONGEST_RESULT_BYTES;
-    size_t only_in_first = before_decoy - head + profiler->stream_bytes;
-    struct isolated_stream *state = npuprof_allocate(profiler, head + !first * only_in_first);
+    size_t free_words = (size_t)(profiler->heap - profiler->streams_end) / sizeof(uint64_t);
+    size_t room = free_words / 2 * sizeof(uint64_t);
+    size_t results_end = STATE_BYTES + room + LONGEST_RESULT_BYTES;
+    struct isolated_stream *state =
+        npuprof_allocate(profiler, first ? STATE_BYTES : results_end + profiler->stream_bytes);
 
     (void)stream;
     if (!state)
         return NULL;
     if (!first) {
         first = state;
-        FIGURE(first, ROOM) = room;
-        first->decoy = offset_by(first, before_decoy);
+        first->record.room = (uint32_t)room;
+        first->segment_stream = offset_by(first, results_end);
     }
     state->first = first;
     state->index = profiler->stream_count - 1;
     return state;
 }
 
-static void pass(struct npuprof *profiler)
+static void do_nothing(struct npuprof *profiler)
 {
     (void)profiler;
 }
@@ -47,56 +49,70 @@ static void pass(struct npuprof *profiler)
 static void flush(struct npuprof_line *line, void *data)
 {
     struct isolated_stream *state = data;
-    enum npuprof_record type = NPUPROF_RECORD_ISOLATION;
-    const uint32_t *word = state->figures;
-    uint32_t fields = NPUPROF_ISOLATION_FIGURES;
+    uint32_t fields = NPUPROF_SEGMENT_COUNTERS + line->profiler->counters;
 
-    /* The results follow the figures. */
-    for (;;) {
-        npuprof_print(line, type, word, fields);
-        word += fields;
-        if (!state->queued_bytes)
-            break;
-        state->queued_bytes -= result_words(line->profiler) * sizeof *word;
-        type = NPUPROF_RECORD_SEGMENT;
-        fields = result_words(line->profiler) - 1;
-        set_subject(line, *word++);
+    PRINT_RECORD(line, NPUPROF_RECORD_ISOLATION, &state->record);
+    for (uint32_t at = 0; at < state->queued_bytes; at += result_bytes(line->profiler)) {
+        struct segment_result *result = result_at(state, at);
+
+        set_subject(line, result->stream);
+        npuprof_print(line, NPUPROF_RECORD_SEGMENT,
+                      offset_by(result, offsetof(struct segment_result, record)), fields);
     }
-    FIGURE(state, SPLIT_RUNS) = 0;
+    state->queued_bytes = 0;
+    state->record.split_runs = 0;
 }
 
 const struct npuprof_mode npuprof_mode_isolated = {
-    NPUPROF_MODE_NUMBER_ISOLATED, attach, pass, pass, flush,
+    .number = NPUPROF_MODE_NUMBER_ISOLATED,
+    .attach = attach,
+    .begin = do_nothing,
+    .end = do_nothing,
+    .flush = flush,
 };
 
-static OUT_OF_LINE void start_splitter(const struct npuprof_isolation *isolation)
+/* At the start of the workspace, and of the current stream. */
+static OUT_OF_LINE struct npuprof_splitter *
+start_splitter(const struct npuprof_isolation *isolation)
 {
     struct npuprof_splitter *splitter = (void *)isolation->workspace;
     const struct npuprof_stream *stream = isolation->profiler->stream;
+    uint32_t count;
+    const uint32_t *commands =
+        npuprof_payload_commands(stream->payload, stream->record.payload_bytes, &count);
 
     npuprof_zero(splitter, sizeof *splitter);
-    splitter->is_u85 = product_of(isolation->profiler) / NPUPROF_PRODUCT_U85 & 1;
-    splitter->keep_overlap = (uint8_t)isolation->cut;
+    splitter->is_u85 = product_of(isolation->profiler) == NPUPROF_PRODUCT_U85;
+    splitter->keep_overlap = isolation->cut == NPUPROF_CUT_KEEP_OVERLAP;
     splitter->payload = stream->payload;
-    splitter->header =
-        (uint32_t)(npuprof_payload_stream(stream, &splitter->stop) - splitter->payload);
-    splitter->stop--;
+    splitter->header = (uint32_t)(commands - splitter->payload);
+    splitter->stop = count - 1;
+    return splitter;
+}
+
+/* Whether the payload has one stream, and nothing else whose length a segment would have to state.
+ */
+static bool is_just_a_stream(const struct npuprof_splitter *splitter, uint32_t payload_bytes)
+{
+    const uint32_t *payload = splitter->payload;
+    uint32_t stream_end = splitter->header + splitter->stop + 1;
+
+    return stream_end * sizeof(uint32_t) == payload_bytes &&
+           (payload[0] != NPUPROF_COP2 ||
+            payload[NPUPROF_COP2_FIRST_ENTRY] == NPUPROF_ENTRY_TYPE_STREAM);
 }
 
 /* Cuts the whole stream without running it, since a refusal half way would be too late. */
 static enum npuprof_split plan(const struct npuprof_isolation *isolation,
-                               const struct npuprof_stream *stream, struct isolated_stream *state)
+                               const struct npuprof_stream *stream,
+                               struct npuprof_isolation_record *record)
 {
-    struct npuprof_splitter *splitter = (void *)isolation->workspace;
-
-    FIGURE(state, CUT) = isolation->cut;
-    if (isolation->workspace_bytes - WORKSPACE_HEAD >= WORKSPACE_LIMIT)
+    record->cut = isolation->cut;
+    if (isolation->workspace_bytes < WORKSPACE_HEAD ||
+        isolation->workspace_bytes >= WORKSPACE_HEAD + WORKSPACE_LIMIT)
         return NPUPROF_SPLIT_WORKSPACE;
-    start_splitter(isolation);
-    if ((splitter->header + splitter->stop + 1) * sizeof(uint32_t) != stream->payload_bytes)
-        return NPUPROF_SPLIT_PAYLOAD;
-    if (splitter->payload[0] == NPUPROF_COP2 &&
-        splitter->payload[NPUPROF_COP2_FIRST_ENTRY] != NPUPROF_ENTRY_TYPE_STREAM)
+    struct npuprof_splitter *splitter = start_splitter(isolation);
+    if (!is_just_a_stream(splitter, stream->record.payload_bytes))
         return NPUPROF_SPLIT_PAYLOAD;
     do {
         enum npuprof_split status = npuprof_split_next(splitter);
@@ -104,12 +120,12 @@ static enum npuprof_split plan(const struct npuprof_isolation *isolation,
 
         if (status != NPUPROF_SPLIT_OK)
             return status;
-        FIGURE(state, SEGMENTS)++;
-        if (bytes > FIGURE(state, WORKSPACE_BYTES))
-            FIGURE(state, WORKSPACE_BYTES) = bytes;
+        record->segments++;
+        if (bytes > record->workspace_bytes)
+            record->workspace_bytes = bytes;
     } while (splitter->start != splitter->stop);
-    return FIGURE(state, WORKSPACE_BYTES) > isolation->workspace_bytes ? NPUPROF_SPLIT_WORKSPACE
-                                                                       : NPUPROF_SPLIT_OK;
+    return record->workspace_bytes > isolation->workspace_bytes ? NPUPROF_SPLIT_WORKSPACE
+                                                                : NPUPROF_SPLIT_OK;
 }
 
 /* Makes the payload's stream the current one. Returns its state if it can be split, or NULL. */
@@ -128,109 +144,112 @@ static struct isolated_stream *prepare(const struct npuprof_isolation *isolation
     profiler->stream = stream;
     if (!state || !stream->payload)
         return NULL;
-    if (FIGURE(state, STATUS) == NPUPROF_SPLIT_BYPASSED)
-        FIGURE(state, STATUS) = plan(isolation, stream, state);
-    return FIGURE(state, STATUS) == NPUPROF_SPLIT_OK ? state : NULL;
+    if (state->record.status == NPUPROF_SPLIT_BYPASSED)
+        state->record.status = plan(isolation, stream, &state->record);
+    return state->record.status == NPUPROF_SPLIT_OK ? state : NULL;
 }
 
 static void queue_result(const struct npuprof *profiler, struct isolated_stream *state,
-                         const struct npuprof_splitter *splitter, uint32_t turn)
+                         const struct npuprof_splitter *splitter, uint8_t turn)
 {
     const struct npuprof_job *job = &profiler->job;
-    uint32_t *result = offset_by(state->first->results, state->first->queued_bytes);
+    struct segment_result *result = result_at(state->first, state->first->queued_bytes);
 
-    state->first->queued_bytes += result_words(profiler) * sizeof *result;
-    FIGURE(state, MEASURED)++;
-    *result++ = state->index;
-    result[NPUPROF_SEGMENT_START] = splitter->start;
-    result[NPUPROF_SEGMENT_END] = splitter->end;
-    result[NPUPROF_SEGMENT_DETAILS] = turn | splitter->reloaded_slots << NPUPROF_RELOADED_SHIFT |
-                                      (uint32_t)job->overflowed << NPUPROF_OVERFLOWED_SHIFT;
-    npuprof_copy(&result[NPUPROF_SEGMENT_CYCLES], &profiler->reading,
-                 (1 + (size_t)profiler->counters) * sizeof *result);
-    if (job->valid <= job->npu_cycles_high)
-        result[NPUPROF_SEGMENT_CYCLES] = 0;
+    state->first->queued_bytes += result_bytes(profiler);
+    state->record.measured++;
+    result->stream = state->index;
+    result->record.start = splitter->start;
+    result->record.end = splitter->end;
+    result->record.turn = turn;
+    result->record.reloaded_slots = (uint8_t)splitter->reloaded_slots;
+    result->record.overflowed = job->overflowed;
+    result->record.npu_cycles =
+        job->valid && !job->npu_cycles_high ? profiler->reading.npu_cycles : 0;
+    npuprof_copy(result->counters, profiler->reading.counters,
+                 profiler->counters * sizeof *result->counters);
 }
 
 static bool has_room(const struct isolated_stream *state)
 {
-    return state->first->queued_bytes <= FIGURE(state->first, ROOM);
+    return state->first->queued_bytes <= state->first->record.room;
 }
 
 static int run_segments(struct npuprof *profiler, const struct npuprof_isolation *isolation,
                         struct isolated_stream *state, npuprof_run_payload *run, void *context)
 {
-    struct npuprof_splitter *splitter = (void *)isolation->workspace;
-    struct npuprof_stream *stream = profiler->stream, *decoy = state->first->decoy;
+    struct npuprof_splitter *splitter = start_splitter(isolation);
+    struct npuprof_stream *whole = profiler->stream, *segment = state->first->segment_stream;
     struct npuprof_region *open = profiler->open;
     uint8_t *streams = profiler->streams, *streams_end = profiler->streams_end;
-    int error;
+    uint8_t turn = (uint8_t)(state->record.sweeps % profiler->turn_count);
+    int error = 0;
 
-    start_splitter(isolation);
     /* Placed as the payload is, its commands are aligned if the payload's are. */
-    decoy->payload = splitter->segment =
-        offset_by(splitter, SPLITTER_BYTES + ((uintptr_t)stream->payload - (uintptr_t)splitter) %
-                                                 PAYLOAD_ALIGNMENT);
+    size_t padding = ((uintptr_t)whole->payload - (uintptr_t)splitter) % PAYLOAD_ALIGNMENT;
+    splitter->segment = offset_by(splitter, SPLITTER_BYTES + padding);
+    segment->payload = splitter->segment;
+    segment->record.flags = NPUPROF_STREAM_SHARED; /* by the segments, so it has no hash to check */
 
     /* To the hooks, the run now has one stream and no regions. */
     profiler->open = NULL;
-    profiler->stream = decoy;
-    decoy->flags = NPUPROF_STREAM_SHARED; /* by the segments, so it has no hash to check */
-    profiler->streams = (uint8_t *)decoy;
+    profiler->stream = segment;
+    profiler->streams = (uint8_t *)segment;
     profiler->streams_end = profiler->streams + profiler->stream_bytes;
-    for (uint32_t index = 0;; index++) {
-        uint32_t turn = FIGURE(state, SWEEPS) % profiler->turn_count;
-
-        profiler->job.valid = 0;
-        if (index == FIGURE(state, SEGMENTS)) {
-            FIGURE(state, SPLIT_RUNS)++;
-            error = 0;
-            break;
-        }
+    for (uint32_t index = 0; index < state->record.segments && !error; index++) {
         npuprof_split_next(splitter);
-        decoy->turn = (uint8_t)turn;
-        decoy->payload_bytes = splitter->length * sizeof(uint32_t);
-        decoy->fingerprint = fingerprint_of(decoy->payload, decoy->payload_bytes);
-        error = run(context, decoy->payload, decoy->payload_bytes);
-        if (error) {
-            stream_tally(stream, 0)->failed_jobs++;
-            break;
-        }
-        if (index == FIGURE(state, MEASURED) && has_room(state))
+        uint32_t bytes = splitter->length * (uint32_t)sizeof(uint32_t);
+
+        segment->fingerprint = fingerprint_of(segment->payload, bytes);
+        segment->record.turn = turn;
+        profiler->job.valid = false;
+        error = run(context, segment->payload, bytes);
+        if (!error && index == state->record.measured && has_room(state))
             queue_result(profiler, state, splitter, turn);
     }
+    profiler->job.valid = false;
     profiler->streams = streams;
     profiler->streams_end = streams_end;
-    profiler->stream = stream;
+    profiler->stream = whole;
     profiler->open = open;
+
+    if (error)
+        stream_tally(whole, 0)->failed_jobs++;
+    else
+        state->record.split_runs++;
     return error;
+}
+
+static bool is_due_in_segments(const struct npuprof *profiler, const struct isolated_stream *state)
+{
+    /* A stream repeats itself only when no other is waiting for the room. */
+    return state->record.measured < state->record.segments && has_room(state) &&
+           (state->record.sweeps < profiler->turn_count || !npuprof_pending(profiler));
 }
 
 int npuprof_invoke(const struct npuprof_isolation *isolation, const void *payload,
                    size_t payload_bytes, npuprof_run_payload *run, void *context)
 {
+    NPUPROF_ASSERT(isolation && isolation->profiler && run);
+    NPUPROF_ASSERT(isolation->workspace || !isolation->workspace_bytes);
     struct npuprof *profiler = isolation->profiler;
-    uint16_t depth = profiler->hidden_depth;
     int error;
 
-    profiler->hidden_depth = depth + 1; /* no other thread can claim the context now */
+    profiler->hidden_depth++; /* no other thread can claim the context now */
     COMPILER_BARRIER();
     struct isolated_stream *state = prepare(isolation, payload, payload_bytes);
 
-    /* A stream repeats itself only when no other is waiting for the room. */
-    if (state && FIGURE(state, MEASURED) < FIGURE(state, SEGMENTS) && has_room(state) &&
-        (FIGURE(state, SWEEPS) < profiler->turn_count || !npuprof_pending(profiler))) {
+    if (state && is_due_in_segments(profiler, state)) {
         error = run_segments(profiler, isolation, state, run, context);
     } else {
         error = run(context, payload, payload_bytes);
         /* Again, for a context that this job has bound: the wrapper was not bypassed. */
         state = prepare(isolation, payload, payload_bytes);
-        if (state && !error && FIGURE(state, MEASURED) == FIGURE(state, SEGMENTS)) {
-            FIGURE(state, MEASURED) = 0;
-            FIGURE(state, SWEEPS)++;
+        if (state && !error && state->record.measured == state->record.segments) {
+            state->record.measured = 0;
+            state->record.sweeps++;
         }
     }
     COMPILER_BARRIER();
-    profiler->hidden_depth = depth;
+    profiler->hidden_depth--;
     return error;
 }

@@ -5,19 +5,19 @@
 /* A job is unlike the stream's others if its time lies beyond theirs by one part in this many. */
 #define LIKENESS 32
 
-OUT_OF_LINE uint32_t npuprof_cpu_clock(const struct npuprof *profiler)
-{
-    return cpu_clock(profiler);
-}
-
 void npuprof_abandon_job(struct npuprof *profiler)
 {
     if (!profiler->held.by.running)
         return;
-    profiler->held.by.running = 0;
+    profiler->held.by.running = false;
     profiler->stats[NPUPROF_STAT_UNFINISHED_JOBS]++;
     if (profiler->hooks)
         profiler->hooks->end(profiler);
+}
+
+static IN_LINE bool was_hashed(const struct npuprof *profiler)
+{
+    return profiler->special & SPECIAL_HASHED;
 }
 
 /* For a job that is not simply the next. Returns its stream, or NULL if it is not measured. */
@@ -35,13 +35,14 @@ static OUT_OF_LINE struct npuprof_stream *admit(struct npuprof *profiler, const 
     struct npuprof_stream *stream = npuprof_find_stream(profiler, payload, payload_bytes);
 
     npuprof_follow(profiler, stream);
-    if (profiler->special & SPECIAL_TIME_HOOKS)
-        profiler->stats[NPUPROF_STAT_HOOK_CYCLES] = npuprof_cpu_clock(profiler);
     return stream;
 }
 
 static IN_LINE void begin_special(struct npuprof *profiler)
 {
+    /* A job that began with a hash is slow already, so the hooks time themselves on that one. */
+    if (was_hashed(profiler))
+        profiler->hooks_began = npuprof_cpu_clock(profiler);
     if (profiler->hooks)
         profiler->hooks->begin(profiler);
     for (uint32_t i = COMMON_COUNTERS; i < profiler->counters; i++)
@@ -76,29 +77,51 @@ static IN_LINE bool is_at(const struct npuprof_stream *stream, const void *paylo
     return stream->payload == payload && stream->fingerprint == fingerprint_of(payload, bytes);
 }
 
-void npuprof_job_begin(struct npuprof *profiler, const void *payload, size_t payload_bytes)
+/* Returns whether the job is measured. */
+static IN_LINE bool begin_job(struct npuprof *profiler, const void *payload, size_t payload_bytes)
 {
-    enter_call(profiler);
+    NPUPROF_ASSERT(payload && (uintptr_t)payload % sizeof(uint32_t) == 0);
     bool is_held = profiler->held.any; /* first: its holder may be moving the streams */
     COMPILER_BARRIER();
     struct npuprof_stream *last = profiler->stream;
-    if (last) {
-        /* Streams run in the same order each time, so the next is nearly always the one. */
-        struct npuprof_stream *stream = stream_at(profiler, last->next);
 
-        if (!is_held && is_at(stream, payload, payload_bytes))
-            last->flags |= NPUPROF_STREAM_FOLLOWED;
-        else
-            stream = admit(profiler, payload, (uint32_t)payload_bytes);
-        if (stream) {
-            profiler->stream = stream;
-            profiler->held.by.running = 1;
-            start_pmu(profiler);
-            profiler->job_cpu_cycles = cpu_clock(profiler);
-        }
+    if (!last)
+        return false;
+    /* Streams run in the same order each time, so the next is nearly always the one. */
+    struct npuprof_stream *stream = stream_at(profiler, last->record.next);
+
+    if (!is_held && is_at(stream, payload, payload_bytes)) {
+        last->record.flags |= NPUPROF_STREAM_FOLLOWED;
+    } else {
+        stream = admit(profiler, payload, (uint32_t)payload_bytes);
+        if (!stream)
+            return false;
     }
-    profiler->job.valid = profiler->job.overflowed = 0;
-    profiler->job.npu_cycles_high = 0;
+    profiler->stream = stream;
+    profiler->held.by.running = true;
+    start_pmu(profiler);
+    return true;
+}
+
+void npuprof_job_begin(struct npuprof *profiler, const void *payload, size_t payload_bytes)
+{
+    const struct npuprof_port *port = &profiler->config.port;
+
+    NPUPROF_ASSERT(!profiler->takes_timestamps);
+    enter_call(profiler);
+    if (begin_job(profiler, payload, payload_bytes) && port->cpu_clock)
+        profiler->job_cpu_cycles = port->cpu_clock(port->context);
+    profiler->job = (struct npuprof_job){.valid = false};
+    leave_call(profiler);
+}
+
+void npuprof_job_begin_at(struct npuprof *profiler, const void *payload, size_t payload_bytes,
+                          uint32_t now)
+{
+    enter_call(profiler);
+    if (begin_job(profiler, payload, payload_bytes))
+        profiler->job_cpu_cycles = now;
+    profiler->job = (struct npuprof_job){.valid = false};
     leave_call(profiler);
 }
 
@@ -108,17 +131,19 @@ struct tallies {
     struct npuprof_region *next;
 };
 
-static IN_LINE struct tallies first_tally(const struct npuprof *profiler)
+static IN_LINE struct tallies first_tally(const struct npuprof *profiler,
+                                          struct npuprof_stream *stream)
 {
-    return (struct tallies){stream_tally(profiler->stream, profiler->tally_offset), profiler->open};
+    return (struct tallies){stream_tally(stream, profiler->tally_offset), profiler->open};
 }
 
+/* Adds `cycles` to the entry of the region that it moves on to. False after the outermost. */
 static IN_LINE bool next_tally(const struct npuprof *profiler, struct tallies *at, uint64_t cycles)
 {
     if (!at->next)
         return false;
-    at->next->entry[ENTRY_NPU_CYCLES] += cycles;
-    at->tally = offset_by(at->next + 1, profiler->tally_offset & at->next->turn_mask);
+    at->next->npu_cycles += cycles;
+    at->tally = region_tally(at->next, profiler->tally_offset);
     at->next = at->next->parent;
     return true;
 }
@@ -126,21 +151,17 @@ static IN_LINE bool next_tally(const struct npuprof *profiler, struct tallies *a
 static IN_LINE bool is_like_the_others(const struct npuprof_stream *stream, uint32_t cycles)
 {
     uint32_t margin = cycles / LIKENESS;
+    uint32_t least = ~stream->record.inverted_min;
 
-    return cycles - margin <= stream->max && ~cycles - margin <= stream->inverted_min;
-}
-
-/* The hooks time themselves on a job that began with a hash. */
-static IN_LINE bool was_hashed(const struct npuprof *profiler)
-{
-    return profiler->special & SPECIAL_TIME_HOOKS;
+    return cycles - margin <= stream->record.max && cycles + margin >= least;
 }
 
 /* Whether the job was of another model, which the fingerprint took for the current stream. */
 static IN_LINE bool was_mistaken(struct npuprof *profiler, uint32_t cycles)
 {
+    uint32_t least = ~profiler->stream->record.inverted_min;
     /* The first after a flush has only the least time to be like. */
-    bool is_like_the_least = cycles - ~profiler->stream->inverted_min <= cycles / LIKENESS;
+    bool is_like_the_least = cycles - least <= cycles / LIKENESS;
 
     return !was_hashed(profiler) && !is_like_the_least &&
            npuprof_is_overwritten(profiler, profiler->stream);
@@ -148,22 +169,22 @@ static IN_LINE bool was_mistaken(struct npuprof *profiler, uint32_t cycles)
 
 /* For a job that failed, took no time, overflowed a counter, ran for 2^32 cycles or is unlike the
  * stream's others. Returns whether it counts. */
-static IN_LINE bool accept_unusual(struct npuprof *profiler, bool succeeded, uint32_t total,
-                                   uint32_t idle)
+static OUT_OF_LINE bool accept_unusual(struct npuprof *profiler, bool succeeded, uint32_t total,
+                                       uint32_t idle)
 {
     struct npuprof_tally *tally = stream_tally(profiler->stream, profiler->tally_offset);
     volatile uint32_t *pmu = profiler->pmu;
     uint32_t overflows = pmu[PMU_OVERFLOWS];
-    uint64_t cycles = ((uint64_t)pmu[PMU_CYCLES_HIGH] << 32 | total) - idle;
+    uint32_t time_counters = PMU_CYCLES_BIT | 1u << profiler->turn->idle_counter;
+    uint64_t whole_total = (uint64_t)pmu[PMU_CYCLES_HIGH] << 32 | total;
 
     profiler->special |= SPECIAL_UNUSUAL;
     if (!succeeded) {
-        if (!++tally->failed_jobs)
-            tally->failed_jobs--;
+        if (tally->failed_jobs < UINT16_MAX)
+            tally->failed_jobs++;
         return false;
     }
-    if ((int64_t)cycles <= 0 || overflows & PMU_CYCLES_BIT ||
-        overflows >> profiler->turn->idle_counter & 1) {
+    if (whole_total <= idle || (overflows & time_counters)) {
         profiler->stats[NPUPROF_STAT_UNTIMED_JOBS]++;
         return false;
     }
@@ -171,23 +192,23 @@ static IN_LINE bool accept_unusual(struct npuprof *profiler, bool succeeded, uin
         profiler->stats[NPUPROF_STAT_MISSED_JOBS]++;
         return false;
     }
-    profiler->job.npu_cycles_high = (uint16_t)(cycles >> 32);
+    profiler->job.npu_cycles_high = (uint16_t)((whole_total - idle) >> 32);
     profiler->job.overflowed = (uint8_t)overflows;
-    if (cycles >> 32)
-        profiler->stream->max = UINT32_MAX;
+    if (profiler->job.npu_cycles_high)
+        profiler->stream->record.max = UINT32_MAX;
     return true;
 }
 
 static IN_LINE void count_job(struct npuprof *profiler, struct npuprof_stream *stream,
                               const volatile uint32_t *pmu, uint32_t cycles, uint32_t cpu_cycles)
 {
-    profiler->job.valid = 1;
+    profiler->job.valid = true;
     profiler->reading.npu_cycles = cycles;
-    uint32_t inverted_min = stream->inverted_min, max = stream->max;
+    uint32_t inverted_min = stream->record.inverted_min, max = stream->record.max;
     if (~cycles > inverted_min)
-        stream->inverted_min = ~cycles;
+        stream->record.inverted_min = ~cycles;
     if (cycles > max)
-        stream->max = cycles;
+        stream->record.max = cycles;
 
     uint32_t count0 = pmu[PMU_COUNTS + 0], count1 = pmu[PMU_COUNTS + 1];
     uint32_t count2 = pmu[PMU_COUNTS + 2], count3 = pmu[PMU_COUNTS + 3];
@@ -196,70 +217,86 @@ static IN_LINE void count_job(struct npuprof *profiler, struct npuprof_stream *s
     profiler->reading.counters[2] = count2;
     profiler->reading.counters[3] = count3;
     uint64_t all_cycles = (uint64_t)profiler->job.npu_cycles_high << 32 | cycles;
-    struct tallies at = first_tally(profiler);
+    struct tallies at = first_tally(profiler, stream);
     do {
         struct npuprof_tally *tally = at.tally;
 
         tally->jobs++;
-        tally->sums[SUM_NPU_CYCLES] += all_cycles;
-        tally->sums[SUM_CPU_CYCLES] += cpu_cycles;
-        tally->sums[SUM_COUNTERS + 0] += count0;
-        tally->sums[SUM_COUNTERS + 1] += count1;
-        tally->sums[SUM_COUNTERS + 2] += count2;
-        tally->sums[SUM_COUNTERS + 3] += count3;
+        tally->npu_cycles += all_cycles;
+        tally->cpu_cycles += cpu_cycles;
+        tally->counters[0] += count0;
+        tally->counters[1] += count1;
+        tally->counters[2] += count2;
+        tally->counters[3] += count3;
     } while (next_tally(profiler, &at, all_cycles));
 }
 
 /* What count_job leaves out: a U85's further counters, and overflows. */
 static IN_LINE void count_rest(struct npuprof *profiler)
 {
-    struct tallies at = first_tally(profiler);
+    struct tallies at = first_tally(profiler, profiler->stream);
 
     do {
         at.tally->overflowed |= profiler->job.overflowed;
-        for (uint32_t i = COMMON_COUNTERS; i < profiler->counters; i++)
-            at.tally->sums[SUM_COUNTERS + i] += profiler->reading.counters[i] =
-                profiler->pmu[PMU_COUNTS + i];
+        for (uint32_t i = COMMON_COUNTERS; i < profiler->counters; i++) {
+            uint32_t count = profiler->pmu[PMU_COUNTS + i];
+
+            profiler->reading.counters[i] = count;
+            at.tally->counters[i] += count;
+        }
     } while (next_tally(profiler, &at, 0));
 }
 
-static IN_LINE void end_special(struct npuprof *profiler)
+static OUT_OF_LINE void end_special(struct npuprof *profiler)
 {
     if (profiler->job.valid)
         count_rest(profiler);
     if (profiler->hooks)
         profiler->hooks->end(profiler);
-    if (profiler->special & SPECIAL_TIME_HOOKS) {
-        uint32_t *timed = &profiler->stats[NPUPROF_STAT_HOOK_CYCLES];
-
-        *timed = npuprof_cpu_clock(profiler) - *timed - profiler->job_cpu_cycles;
-    }
-    if (!profiler->stream->arena)
+    if (was_hashed(profiler) && !profiler->takes_timestamps)
+        profiler->stats[NPUPROF_STAT_HOOK_CYCLES] =
+            npuprof_cpu_clock(profiler) - profiler->hooks_began - profiler->job_cpu_cycles;
+    if (!profiler->stream->record.arena)
         npuprof_see_arena(profiler);
     profiler->special &= SPECIAL_ALWAYS;
+}
+
+static IN_LINE void end_job(struct npuprof *profiler, bool succeeded, uint32_t now)
+{
+    volatile uint32_t *pmu = profiler->pmu;
+    uint32_t cpu_cycles = now - profiler->job_cpu_cycles;
+
+    /* Stopped together, the counters agree with one another and cannot tear. */
+    pmu[PMU_DISABLE] = profiler->enabled;
+    profiler->job_cpu_cycles = cpu_cycles;
+    see_clock(profiler, now);
+
+    struct npuprof_stream *stream = profiler->stream;
+    uint32_t total = pmu[PMU_CYCLES], idle = *profiler->idle;
+    uint32_t cycles = total - idle;
+    bool is_usual = succeeded && total > idle && !(pmu[PMU_CYCLES_HIGH] | pmu[PMU_OVERFLOWS]) &&
+                    (is_like_the_others(stream, cycles) || was_hashed(profiler));
+
+    if (is_usual || accept_unusual(profiler, succeeded, total, idle))
+        count_job(profiler, stream, pmu, cycles, cpu_cycles);
+    if (profiler->special)
+        end_special(profiler);
 }
 
 void npuprof_job_end(struct npuprof *profiler, bool succeeded)
 {
     enter_call(profiler);
-    if (profiler->held.by.running) {
-        volatile uint32_t *pmu = profiler->pmu;
+    if (profiler->held.by.running)
+        end_job(profiler, succeeded, cpu_clock(profiler));
+    profiler->held.by.running = false;
+    leave_call(profiler);
+}
 
-        /* Stopped together, the counters agree with one another and cannot tear. */
-        pmu[PMU_DISABLE] = profiler->enabled;
-        uint32_t now = cpu_clock(profiler);
-        uint32_t cpu_cycles = profiler->job_cpu_cycles = now - profiler->job_cpu_cycles;
-        see_clock(profiler, now);
-        uint32_t total = pmu[PMU_CYCLES], idle = *profiler->idle;
-        struct npuprof_stream *stream = profiler->stream;
-
-        if ((succeeded && total > idle && !(pmu[PMU_CYCLES_HIGH] | pmu[PMU_OVERFLOWS]) &&
-             (is_like_the_others(stream, total - idle) || was_hashed(profiler))) ||
-            accept_unusual(profiler, succeeded, total, idle))
-            count_job(profiler, stream, pmu, total - idle, cpu_cycles);
-        if (profiler->special)
-            end_special(profiler);
-    }
-    profiler->held.by.running = 0;
+void npuprof_job_end_at(struct npuprof *profiler, bool succeeded, uint32_t now)
+{
+    enter_call(profiler);
+    if (profiler->held.by.running)
+        end_job(profiler, succeeded, now);
+    profiler->held.by.running = false;
     leave_call(profiler);
 }

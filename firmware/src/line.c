@@ -1,73 +1,72 @@
 /* Builds one capture line and hands it to the port. */
 #include "internal.h"
 
-#define FIRST_DIGIT_WITH_MORE 'U'
+#define START_BYTES (sizeof NPUPROF_LINE_START - 1)
 /* For one more number, the CRC and the line's end. */
 #define LONGEST_WITH_ROOM (NPUPROF_LINE_MAX - 2 * NPUPROF_MAX_DIGITS - (sizeof ".\n" - 1))
 
-/* NPUPROF_DIGITS is three runs of ASCII, which take less room as code than as a table. */
 static OUT_OF_LINE void put_number(struct npuprof_line *line, uint32_t number)
 {
-    uint32_t character;
-
-    for (; number >= NPUPROF_DIGIT_MORE; number >>= NPUPROF_DIGIT_BITS) {
-        character = FIRST_DIGIT_WITH_MORE + number % NPUPROF_DIGIT_MORE;
-        if (character > 'Z')
-            character += 'a' - 'Z' - 1;
-        *line->end++ = (char)character;
-    }
-    character = '0' + number;
-    if (character > ';')
-        character += 'A' - ';' - 1;
-    *line->end++ = (char)character;
+    for (; number >= NPUPROF_DIGIT_MORE; number >>= NPUPROF_DIGIT_BITS)
+        *line->end++ = NPUPROF_DIGITS[NPUPROF_DIGIT_MORE + number % NPUPROF_DIGIT_MORE];
+    *line->end++ = NPUPROF_DIGITS[number];
 }
 
-static OUT_OF_LINE void put_words(struct npuprof_line *line, const record_word *words,
-                                  uint32_t count)
+static OUT_OF_LINE void put_numbers(struct npuprof_line *line, const record_word *numbers,
+                                    uint32_t count)
 {
-    while (count--)
-        put_number(line, *words++);
+    for (uint32_t i = 0; i < count; i++)
+        put_number(line, numbers[i]);
 }
 
 static OUT_OF_LINE void begin_line(struct npuprof_line *line, enum npuprof_record type)
 {
+    npuprof_copy(line->text, NPUPROF_LINE_START, START_BYTES);
+    line->end = line->text + START_BYTES;
     line->head[NPUPROF_HEAD_TYPE] = type;
-    line->end = line->text + sizeof NPUPROF_LINE_START - 1;
-    put_words(line, line->head, NPUPROF_HEAD_NUMBERS);
+    put_numbers(line, line->head, NPUPROF_HEAD_NUMBERS);
+}
+
+static uint32_t crc_of(const char *text, const char *end)
+{
+    uint32_t crc = UINT32_MAX;
+
+    for (; text != end; text++) {
+        crc ^= (uint8_t)*text;
+        for (int bit = 0; bit < 8; bit++)
+            crc = (crc & 1) ? (crc >> 1) ^ NPUPROF_CRC_POLYNOMIAL : crc >> 1;
+    }
+    return ~crc;
 }
 
 void npuprof_line_end(struct npuprof_line *line)
 {
-    uint32_t crc = UINT32_MAX;
+    const struct npuprof_port *port = &line->profiler->config.port;
 
-    for (const char *at = line->text; at != line->end; at++) {
-        crc ^= (uint8_t)*at;
-        for (int bit = 0; bit < 8; bit++)
-            crc = crc >> 1 ^ (crc & 1) * NPUPROF_CRC_POLYNOMIAL;
-    }
-    put_number(line, ~crc);
+    put_number(line, crc_of(line->text, line->end));
     line->head[NPUPROF_HEAD_NUMBER]++;
 
     char *end = line->end;
     *end++ = NPUPROF_TERMINATOR;
     *end++ = '\n';
-    const struct npuprof_port *port = &line->profiler->config.port;
     port->write(port->context, line->text, (size_t)(end - line->text));
 }
 
-void npuprof_print(struct npuprof_line *line, enum npuprof_record type, const void *words,
+void npuprof_print(struct npuprof_line *line, enum npuprof_record type, const void *fields,
                    uint32_t count)
 {
     begin_line(line, type);
-    put_words(line, words, count);
+    put_numbers(line, fields, count);
     npuprof_line_end(line);
 }
 
 void npuprof_print_item(struct npuprof_line *line, enum npuprof_record type, uint32_t position,
                         uint32_t item)
 {
-    if (!position || line->end > line->text + LONGEST_WITH_ROOM) {
-        if (position)
+    bool is_first = position == 0;
+
+    if (is_first || line->end > line->text + LONGEST_WITH_ROOM) {
+        if (!is_first)
             npuprof_line_end(line);
         begin_line(line, type);
         put_number(line, position);

@@ -8,8 +8,8 @@ int npuprof_pending(const struct npuprof *profiler)
     int pending = 0;
 
     FOR_EACH_STREAM (profiler, stream) {
-        int turns_left =
-            stream->flags & STREAM_HAD_EVERY_TURN ? 0 : profiler->turn_count - stream->turn;
+        bool had_every_turn = stream->record.flags & STREAM_HAD_EVERY_TURN;
+        int turns_left = had_every_turn ? 0 : profiler->turn_count - stream->record.turn;
 
         if (profiler->turn_count > 1 && turns_left > pending)
             pending = turns_left;
@@ -27,6 +27,7 @@ int npuprof_read_job(const struct npuprof *profiler, struct npuprof_totals *tota
 {
     const struct npuprof_job *job = &profiler->job;
 
+    NPUPROF_ASSERT(totals);
     if (!job->valid)
         return NPUPROF_ERROR_NONE;
     totals->npu_cycles = (uint64_t)job->npu_cycles_high << 32 | profiler->reading.npu_cycles;

@@ -1,41 +1,60 @@
 /* Named, nested stretches of the program. */
 #include "internal.h"
 
-#define RECORD_START offsetof(struct npuprof_region, figures)
-#define REGION_WORDS ((sizeof(struct npuprof_region) - RECORD_START) / sizeof(uint32_t))
-
-static OUT_OF_LINE void look_at_clock(struct npuprof *profiler)
-{
-    uint32_t now = npuprof_cpu_clock(profiler);
-
-    see_clock(profiler, now);
-    profiler->clock_seen = now;
-}
-
-static IN_LINE uint32_t turns_of(const struct npuprof *profiler,
-                                 const struct npuprof_region *region)
-{
-    return region->turn_mask ? profiler->turn_count : 1;
-}
-
 static void print_regions(struct npuprof_line *line)
 {
     const struct npuprof *profiler = line->profiler;
     struct npuprof_region *region = profiler->region;
 
-    do {
+    for (uint32_t done = 0; done < profiler->region_count; done++) {
         region = region->next;
         /* Operators are many, and nothing depends on them, so they are printed once. */
-        if (!line->is_last_pass && region->kind == NPUPROF_KIND_OPERATOR)
+        if (!line->is_last_pass && region->record.kind == NPUPROF_KIND_OPERATOR)
             continue;
         set_subject(line, region->id);
-        npuprof_print(line, NPUPROF_RECORD_REGION, offset_by(region, RECORD_START), REGION_WORDS);
+        PRINT_RECORD(line, NPUPROF_RECORD_REGION, &region->record);
         npuprof_print_text(line, region->name);
-        npuprof_print_tallies(line, NPUPROF_RECORD_REGION_TALLY, (void *)(region + 1),
-                              turns_of(profiler, region));
+        npuprof_print_tallies(line, NPUPROF_RECORD_REGION_TALLY, region_tally(region, 0),
+                              region->tallies_each_turn ? profiler->turn_count : 1);
         if (line->is_last_pass)
-            npuprof_zero(region->figures, sizeof region->figures);
-    } while (region != profiler->region);
+            npuprof_zero(region->record.figures, sizeof region->record.figures);
+    }
+}
+
+/* Puts it in the ring after the region that was entered last. NULL if there is no room. */
+static struct npuprof_region *add_region(struct npuprof *profiler, uint32_t kind, const char *name,
+                                         uint32_t index)
+{
+    bool tallies_each_turn = kind == NPUPROF_KIND_PHASE || kind == NPUPROF_KIND_INFERENCE ||
+                             kind == NPUPROF_KIND_DELEGATE;
+    size_t tallies = tallies_each_turn ? profiler->turn_count : 1;
+    uint32_t wanted = profiler->stats[NPUPROF_STAT_BYTES_WANTED];
+
+    if (profiler->region_count == UINT16_MAX)
+        return NULL;
+    struct npuprof_region *region =
+        npuprof_allocate(profiler, sizeof *region + tallies * tally_bytes(profiler));
+    if (!region) {
+        /* Unlike a stream, a region asks again in every inference, so only its first want counts.
+         */
+        if (wanted)
+            profiler->stats[NPUPROF_STAT_BYTES_WANTED] = wanted;
+        return NULL;
+    }
+    struct npuprof_region *before = profiler->region_count ? profiler->region : region;
+
+    region->next = before->next;
+    before->next = region;
+    region->id = ++profiler->region_count;
+    region->tallies_each_turn = tallies_each_turn;
+    region->parent = profiler->open;
+    region->name = name;
+    region->record.index = index;
+    region->record.kind = (uint16_t)kind;
+    if (region->parent)
+        region->record.parent = region->parent->id;
+    profiler->print_regions = print_regions;
+    return region;
 }
 
 static struct npuprof_region *find_region(struct npuprof *profiler, uint32_t kind, const char *name,
@@ -44,93 +63,101 @@ static struct npuprof_region *find_region(struct npuprof *profiler, uint32_t kin
     struct npuprof_region *region = profiler->region;
 
     /* Regions are entered in the same order each time, so the next is nearly always the one. */
-    for (uint32_t left = profiler->region_count; left; left--) {
+    for (uint32_t tried = 0; tried < profiler->region_count; tried++) {
         region = region->next;
-        if (region->name == name && region->index == index && region->parent == profiler->open &&
-            region->kind == kind)
+        if (region->name == name && region->record.index == index &&
+            region->parent == profiler->open && region->record.kind == kind)
             return region;
     }
-    uint16_t id = (uint16_t)(profiler->region_count + 1);
-    bool by_turn = kind != NPUPROF_KIND_OPERATOR && kind < NPUPROF_KIND_COPY;
-    size_t tallies = by_turn ? profiler->turn_count : 1;
-    uint32_t wanted = profiler->stats[NPUPROF_STAT_BYTES_WANTED];
-    struct npuprof_region *added =
-        id ? npuprof_allocate(profiler, sizeof *added + tallies * tally_bytes(profiler)) : NULL;
-    if (wanted) /* unlike a stream, a region asks again in every inference */
-        profiler->stats[NPUPROF_STAT_BYTES_WANTED] = wanted;
-    if (added) {
-        added->parent = profiler->open;
-        added->name = name;
-        added->index = index;
-        added->kind = (uint16_t)kind;
-        if (added->parent)
-            added->parent_id = added->parent->id;
-        added->turn_mask = by_turn ? UINT16_MAX : 0;
-        added->id = profiler->region_count = id;
-        if (id == 1)
-            region = added;
-        added->next = region->next;
-        region->next = added;
-        profiler->print_regions = print_regions;
+    return add_region(profiler, kind, name, index);
+}
+
+/* Returns the region to open. One that is not recorded is only counted, so that its end pairs. */
+static struct npuprof_region *admit_region(struct npuprof *profiler, uint32_t kind,
+                                           const char *name, uint32_t index)
+{
+    struct npuprof_region *region = NULL;
+
+    NPUPROF_ASSERT(kind <= NPUPROF_KIND_COPY || kind == NPUPROF_KIND_NOTE);
+    /* What starts while measuring is off stays off to its end, so no inference is half counted. */
+    if (!profiler->open &&
+        (!profiler->stream || profiler->held.by.stopped || profiler->held.by.claimed))
+        profiler->held.by.skipping = true;
+    if (!profiler->held.by.skipping) {
+        if (!profiler->hidden_depth)
+            region = find_region(profiler, kind, name, index);
+        if (!region)
+            profiler->stats[NPUPROF_STAT_DROPPED_REGIONS]++;
     }
-    return added;
+    if (!region)
+        profiler->hidden_depth++;
+    return region;
+}
+
+static IN_LINE void open_region(struct npuprof *profiler, struct npuprof_region *region,
+                                uint32_t now)
+{
+    see_clock(profiler, now);
+    profiler->clock_seen = now;
+    profiler->region = region;
+    profiler->open = region;
 }
 
 void npuprof_region_begin(struct npuprof *profiler, enum npuprof_kind kind, const char *name,
                           uint32_t index)
 {
-    struct npuprof_region *region = NULL;
-
     enter_call(profiler);
-    /* What starts while measuring is off stays off to its end, so no inference is half counted. */
-    if (!profiler->open &&
-        (!profiler->stream || profiler->held.by.stopped || profiler->held.by.claimed))
-        profiler->held.by.skipping = 1;
-    if (!profiler->held.by.skipping) {
-        if (!profiler->hidden_depth)
-            region = find_region(profiler, kind, name, index);
-        profiler->stats[NPUPROF_STAT_DROPPED_REGIONS] += !region;
-    }
-    if (region) {
-        look_at_clock(profiler);
-        profiler->region = profiler->open = region;
-    } else {
-        profiler->hidden_depth++;
-    }
+    struct npuprof_region *region = admit_region(profiler, kind, name, index);
+    if (region)
+        open_region(profiler, region, npuprof_cpu_clock(profiler));
     leave_call(profiler);
 }
 
-/* Each clock has an inverted minimum and then a maximum. */
-static IN_LINE void widen_ranges(struct npuprof_region *region)
+void npuprof_region_begin_at(struct npuprof *profiler, enum npuprof_kind kind, const char *name,
+                             uint32_t index, uint32_t now)
 {
-    uint64_t *extreme = &region->figures[NPUPROF_REGION_CPU_MIN];
-
-    for (uint32_t i = 0; i < 2 * ENTRY_CLOCKS; i++) {
-        uint64_t *cycles = &region->entry[i / 2];
-
-        *cycles = ~*cycles;
-        if (*cycles > extreme[i])
-            extreme[i] = *cycles;
-    }
+    enter_call(profiler);
+    struct npuprof_region *region = admit_region(profiler, kind, name, index);
+    if (region)
+        open_region(profiler, region, now);
+    leave_call(profiler);
 }
 
-void npuprof_region_end(struct npuprof *profiler)
+static void keep_most(uint64_t *most, uint64_t figure)
+{
+    if (figure > *most)
+        *most = figure;
+}
+
+static void count_entry(struct npuprof_region *region)
+{
+    uint64_t *figures = region->record.figures;
+
+    figures[NPUPROF_REGION_ENTRIES]++;
+    figures[NPUPROF_REGION_CPU_CYCLES] += region->cpu_cycles;
+    keep_most(&figures[NPUPROF_REGION_CPU_MIN], ~region->cpu_cycles);
+    keep_most(&figures[NPUPROF_REGION_CPU_MAX], region->cpu_cycles);
+    keep_most(&figures[NPUPROF_REGION_NPU_MIN], ~region->npu_cycles);
+    keep_most(&figures[NPUPROF_REGION_NPU_MAX], region->npu_cycles);
+    if (region->parent)
+        region->parent->cpu_cycles += region->cpu_cycles;
+    region->cpu_cycles = 0;
+    region->npu_cycles = 0;
+}
+
+void npuprof_region_end_at(struct npuprof *profiler, uint32_t now)
 {
     struct npuprof_region *region = profiler->open;
 
+    NPUPROF_ASSERT(region || profiler->hidden_depth); /* or it has no begin */
     /* No other thread can claim the context until the store that closes the region. */
     if (profiler->hidden_depth) {
         if (profiler->hidden_depth == 1)
-            profiler->held.by.skipping = 0;
+            profiler->held.by.skipping = false;
         profiler->hidden_depth--;
     } else if (region) {
-        look_at_clock(profiler);
-        region->figures[NPUPROF_REGION_ENTRIES]++;
-        region->figures[NPUPROF_REGION_CPU_CYCLES] += region->entry[ENTRY_CPU_CYCLES];
-        if (region->parent)
-            region->parent->entry[ENTRY_CPU_CYCLES] += region->entry[ENTRY_CPU_CYCLES];
-        widen_ranges(region);
-        npuprof_zero(region->entry, sizeof region->entry);
+        see_clock(profiler, now);
+        count_entry(region);
         COMPILER_BARRIER();
         profiler->open = region->parent;
     } else {
@@ -138,10 +165,15 @@ void npuprof_region_end(struct npuprof *profiler)
     }
 }
 
+void npuprof_region_end(struct npuprof *profiler)
+{
+    npuprof_region_end_at(profiler, npuprof_cpu_clock(profiler));
+}
+
 /* NULL if there is none, or it is not being recorded. */
 static uint64_t *open_figures(struct npuprof *profiler)
 {
-    return profiler->open && !profiler->hidden_depth ? profiler->open->figures : NULL;
+    return profiler->open && !profiler->hidden_depth ? profiler->open->record.figures : NULL;
 }
 
 void npuprof_region_repeat(struct npuprof *profiler, uint32_t count)
@@ -157,17 +189,20 @@ void npuprof_region_repeat(struct npuprof *profiler, uint32_t count)
 void npuprof_count_copy(struct npuprof *profiler, enum npuprof_copy direction, size_t bytes)
 {
     uint64_t *figures = open_figures(profiler);
+    bool is_input = direction == NPUPROF_COPY_INPUT;
 
+    NPUPROF_ASSERT(is_input || direction == NPUPROF_COPY_OUTPUT);
     if (figures) {
-        figures += direction == NPUPROF_COPY_INPUT ? NPUPROF_REGION_INPUT_COPIES
-                                                   : NPUPROF_REGION_OUTPUT_COPIES;
-        figures[0]++;
-        figures[1] += bytes;
+        figures[is_input ? NPUPROF_REGION_INPUT_COPIES : NPUPROF_REGION_OUTPUT_COPIES]++;
+        figures[is_input ? NPUPROF_REGION_INPUT_BYTES : NPUPROF_REGION_OUTPUT_BYTES] += bytes;
     }
 }
 
+/* A note is a region that takes no time. */
 void npuprof_note(struct npuprof *profiler, const char *text)
 {
-    npuprof_region_begin(profiler, (enum npuprof_kind)NPUPROF_KIND_NOTE, text, 0);
-    npuprof_region_end(profiler);
+    uint32_t now = profiler->clock_seen;
+
+    npuprof_region_begin_at(profiler, (enum npuprof_kind)NPUPROF_KIND_NOTE, text, 0, now);
+    npuprof_region_end_at(profiler, now);
 }

@@ -10,49 +10,50 @@
 /* What two readings of a counter, a few instructions apart, may differ by. */
 #define CLOSE_TOGETHER 4096u
 #define ATTEMPTS 3
-#define JOB_STATE offsetof(struct npuprof_sampler, last_seen)
-#define SUMMARY_WORDS 10
 #define NO_QREAD UINT32_MAX
 /* 2^32 over the golden ratio: its multiples spread the phases more evenly than chance would. */
 #define GOLDEN_STEP 0x9e3779b9u
 
+/* The first kernel's word at or after `at`, or `count` if there is none. */
+static OUT_OF_LINE uint32_t next_kernel(const uint32_t *words, uint32_t count, uint32_t at)
+{
+    while (at < count && !npuprof_command_is_kernel(words[at]))
+        at += npuprof_command_words(words[at]);
+    return at < count ? at : count;
+}
+
 static void *attach(struct npuprof *profiler, const struct npuprof_stream *stream)
 {
     uint32_t count;
-    const uint32_t *words = npuprof_payload_stream(stream, &count);
+    const uint32_t *words =
+        npuprof_payload_commands(stream->payload, stream->record.payload_bytes, &count);
     uint32_t sum_count = NPUPROF_SUM_WINDOWS + (uint32_t)profiler->turn_count * profiler->counters;
     /* One high sum more than is needed, since their number is odd. */
-    uint32_t slot_bytes = (uint32_t)(sizeof(struct slot) + sum_count * sizeof(uint32_t) +
+    uint32_t slot_bytes = (uint32_t)(sizeof(struct npuprof_slot) + sum_count * sizeof(uint32_t) +
                                      (sum_count + 1) * sizeof(uint16_t));
-    struct npuprof_sampler *sampler = NULL;
+    uint32_t slots = 2; /* for the job's start, and for what follows the last kernel */
 
-    /* The first pass sizes the table and the second fills it. */
-    for (;;) {
-        size_t bytes = sizeof *sampler + slot_bytes;
+    for (uint32_t at = next_kernel(words, count, 0); at < count;
+         at = next_kernel(words, count, at + 1))
+        slots++;
+    struct npuprof_sampler *sampler =
+        npuprof_allocate(profiler, sizeof *sampler + (size_t)slots * slot_bytes);
+    if (!sampler)
+        return NULL;
 
-        for (uint32_t at = 0;; at += npuprof_command_words(words[at])) {
-            if (at >= count || npuprof_command_is_kernel(words[at])) {
-                if (sampler)
-                    ((struct slot *)offset_by(sampler, bytes))->end = (at + 1) * 4;
-                bytes += slot_bytes;
-            }
-            if (at >= count)
-                break;
-        }
-        if (sampler) {
-            sampler->table_words = (uint32_t)((bytes - sizeof *sampler) / sizeof(uint32_t));
-            break;
-        }
-        sampler = npuprof_allocate(profiler, bytes);
-        if (!sampler)
-            return NULL;
+    for (uint32_t index = 1, at = 0; index < slots; index++) {
+        struct npuprof_slot *slot = offset_by(start_slot(sampler), (size_t)index * slot_bytes);
+
+        at = next_kernel(words, count, at) + 1;
+        slot->end = at * 4;
     }
+    sampler->record.table_words = slots * slot_bytes / 4;
     sampler->registers = profiler->config.registers;
     sampler->pmu = profiler->pmu;
     sampler->counters = profiler->counters;
     sampler->stream_bytes = count * 4;
     sampler->slot_bytes = slot_bytes;
-    sampler->sum_count = sum_count;
+    sampler->record.sum_count = sum_count;
     return sampler;
 }
 
@@ -71,28 +72,30 @@ static void begin(struct npuprof *profiler)
 
     if (!sampler)
         return;
-    sampler->jobs++;
-    npuprof_zero(offset_by(sampler, JOB_STATE), sizeof *sampler - JOB_STATE);
+    sampler->record.sums.jobs++;
+    npuprof_zero(&sampler->job, sizeof sampler->job);
     sampler->qread = NO_QREAD;
     sampler->slot = start_slot(sampler);
     sampler->windows_offset =
-        (uint32_t)(offsetof(struct slot, sums) +
-                   sizeof(uint32_t) *
-                       (NPUPROF_SUM_WINDOWS + (size_t)profiler->stream->turn * profiler->counters));
+        (uint32_t)(offsetof(struct npuprof_slot, sums) +
+                   sizeof(uint32_t) * (NPUPROF_SUM_WINDOWS +
+                                       (size_t)profiler->stream->record.turn * profiler->counters));
     sampler->idle = profiler->idle;
     sampler->dither += GOLDEN_STEP;
     COMPILER_BARRIER();
     profiler->sampler = sampler;
+    /* The dither is a fraction of the period, in units of 2^-32. */
+    uint32_t phase = (uint32_t)(((uint64_t)sampler->dither * period) >> 32);
     if (period)
-        set_timer(profiler, 1 + (uint32_t)((uint64_t)sampler->dither * period >> 32), period);
+        set_timer(profiler, 1 + phase, period);
 }
 
 /* Closes the visit to the current slot, and returns the gap from its last sample to `now`. */
 static IN_LINE uint32_t leave_slot(struct npuprof_sampler *sampler, uint32_t now)
 {
-    struct slot *slot = sampler->slot;
-    uint32_t visit = now - sampler->first_seen;
-    uint32_t dwell = sampler->last_seen - sampler->first_seen;
+    struct npuprof_slot *slot = sampler->slot;
+    uint32_t visit = now - sampler->job.first_seen;
+    uint32_t dwell = sampler->job.last_seen - sampler->job.first_seen;
 
     if (dwell > visit) /* a stale reading of the cycle counter came last */
         dwell = 0;
@@ -106,7 +109,7 @@ static IN_LINE uint32_t leave_slot(struct npuprof_sampler *sampler, uint32_t now
 static IN_LINE uint32_t read_count_again(struct npuprof_sampler *sampler,
                                          const volatile uint32_t *counter, uint32_t otherwise)
 {
-    sampler->rejected++;
+    sampler->record.sums.rejected++;
     for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
         uint32_t first = *counter;
         uint32_t second = *counter;
@@ -117,39 +120,38 @@ static IN_LINE uint32_t read_count_again(struct npuprof_sampler *sampler,
     return otherwise;
 }
 
-static IN_LINE void add_window(struct npuprof_sampler *sampler, struct slot *slot)
+static IN_LINE void add_window(struct npuprof_sampler *sampler, struct npuprof_slot *slot)
 {
     const volatile uint32_t *counter = &sampler->pmu[PMU_COUNTS];
     uint32_t *window = offset_by(slot, sampler->windows_offset);
-    uint32_t *count = sampler->counts;
-    uint32_t left = sampler->counters;
+    uint32_t *count = sampler->job.counts;
 
-    do {
-        uint32_t first = *counter++;
-        uint32_t second = counter[-1];
+    for (const uint32_t *stop = count + sampler->counters; count != stop;
+         counter++, window++, count++) {
+        uint32_t first = *counter;
+        uint32_t second = *counter;
 
         if (second - first >= CLOSE_TOGETHER)
-            second = read_count_again(sampler, counter - 1, *count);
-        uint32_t sum = *window + second - *count;
-        *count++ = second;
-        *window++ = sum;
-    } while (--left);
+            second = read_count_again(sampler, counter, *count);
+        *window += second - *count;
+        *count = second;
+    }
 }
 
 /* The cycle counter has run since the begin hook, but the job's time starts when idling ended. */
 static IN_LINE void amend_first_sample(struct npuprof_sampler *sampler)
 {
-    uint32_t origin = sampler->idle_seen;
-    uint32_t time = sampler->first_seen - origin;
+    uint32_t origin = sampler->job.idle_seen;
+    uint32_t time = sampler->job.first_seen - origin;
 
-    sampler->origin = origin;
+    sampler->job.origin = origin;
     start_slot(sampler)->sums[NPUPROF_SUM_LEAVE] -= origin;
     sampler->slot->sums[NPUPROF_SUM_ENTER] -= origin;
     sampler->slot->at_edge = 1;
-    if (~time > sampler->inverted_first_min)
-        sampler->inverted_first_min = ~time;
-    if (time > sampler->first_max)
-        sampler->first_max = time;
+    if (~time > sampler->record.sums.inverted_first_min)
+        sampler->record.sums.inverted_first_min = ~time;
+    if (time > sampler->record.sums.first_max)
+        sampler->record.sums.first_max = time;
 }
 
 static OUT_OF_LINE void sample_slowly(struct npuprof_sampler *sampler, uint32_t before,
@@ -158,9 +160,9 @@ static OUT_OF_LINE void sample_slowly(struct npuprof_sampler *sampler, uint32_t 
     uint32_t now;
 
     /* The idle count marks the job's start only if the NPU is seen running after it was read. */
-    if (!sampler->job_samples) {
-        sampler->idle_seen = *sampler->idle;
-        if (sampler->idle_seen != *sampler->idle || sampler->idle_seen > after)
+    if (!sampler->job.samples) {
+        sampler->job.idle_seen = *sampler->idle;
+        if (sampler->job.idle_seen != *sampler->idle || sampler->job.idle_seen > after)
             return;
     }
     for (int attempt = 1;; attempt++) {
@@ -180,7 +182,7 @@ static OUT_OF_LINE void sample_slowly(struct npuprof_sampler *sampler, uint32_t 
         }
         /* A kernel that finished between the two reads is no fault. */
         if (!steady || qread_again < qread || qread_again > sampler->stream_bytes)
-            sampler->rejected++;
+            sampler->record.sums.rejected++;
         if (attempt == ATTEMPTS)
             return;
         before = sampler->pmu[PMU_CYCLES];
@@ -188,15 +190,15 @@ static OUT_OF_LINE void sample_slowly(struct npuprof_sampler *sampler, uint32_t 
         after = sampler->pmu[PMU_CYCLES];
     }
 
-    struct slot *previous = sampler->slot, *slot = previous;
+    struct npuprof_slot *previous = sampler->slot, *slot = previous;
     if (qread < slot->end) {
         if (qread < sampler->qread) {
-            sampler->rejected++;
+            sampler->record.sums.rejected++;
             return;
         }
         sampler->qread = qread;
-        sampler->last_seen = now;
-        sampler->job_samples++;
+        sampler->job.last_seen = now;
+        sampler->job.samples++;
         return;
     }
     do
@@ -205,10 +207,11 @@ static OUT_OF_LINE void sample_slowly(struct npuprof_sampler *sampler, uint32_t 
     slot->sums[NPUPROF_SUM_ENTER] += leave_slot(sampler, now);
     sampler->slot = slot;
     sampler->qread = qread;
-    sampler->first_seen = sampler->last_seen = now;
+    sampler->job.first_seen = sampler->job.last_seen = now;
     add_window(sampler, previous);
-    if (!sampler->job_samples++)
+    if (sampler->job.samples == 0)
         amend_first_sample(sampler);
+    sampler->job.samples++;
 }
 
 void npuprof_sample(struct npuprof *profiler)
@@ -223,8 +226,8 @@ void npuprof_sample(struct npuprof *profiler)
     uint32_t after = pmu[PMU_CYCLES];
 
     if (qread == sampler->qread && after - before < CLOSE_TOGETHER) {
-        sampler->last_seen = before;
-        sampler->job_samples++;
+        sampler->job.last_seen = before;
+        sampler->job.samples++;
     } else {
         sample_slowly(sampler, before, qread, after);
     }
@@ -232,11 +235,10 @@ void npuprof_sample(struct npuprof *profiler)
 
 static void spill_sums(struct npuprof_sampler *sampler)
 {
-    for (struct slot *slot = start_slot(sampler); slot; slot = next_slot(sampler, slot)) {
-        COMPILER_BARRIER();
+    for (struct npuprof_slot *slot = start_slot(sampler); slot; slot = next_slot(sampler, slot)) {
         uint16_t *high = high_sums(sampler, slot);
 
-        for (uint32_t i = sampler->sum_count; i--;) {
+        for (uint32_t i = 0; i < sampler->record.sum_count; i++) {
             high[i] = (uint16_t)(high[i] + (slot->sums[i] >> NPUPROF_SLOT_LOW_BITS));
             slot->sums[i] %= 1u << NPUPROF_SLOT_LOW_BITS;
         }
@@ -254,43 +256,51 @@ static void end(struct npuprof *profiler)
     profiler->sampler = NULL;
     COMPILER_BARRIER();
     set_timer(profiler, 0, 0);
-    struct slot *slot = sampler->slot;
+    struct npuprof_slot *slot = sampler->slot;
     if (job->valid) {
         uint32_t *window = offset_by(slot, sampler->windows_offset);
 
-        for (uint32_t i = profiler->counters; i--;)
-            window[i] += profiler->reading.counters[i] - sampler->counts[i];
-        sampler->last_gaps += leave_slot(sampler, sampler->origin + profiler->reading.npu_cycles);
+        for (uint32_t i = 0; i < profiler->counters; i++)
+            window[i] += profiler->reading.counters[i] - sampler->job.counts[i];
+        sampler->record.sums.last_gaps +=
+            leave_slot(sampler, sampler->job.origin + profiler->reading.npu_cycles);
         slot->at_edge = 1;
-        sampler->samples += sampler->job_samples;
+        sampler->record.sums.samples += sampler->job.samples;
     } else {
         slot->abandoned++;
     }
-    sampler->unspilt_cycles += job->valid ? profiler->reading.npu_cycles : sampler->last_seen;
-    if (sampler->unspilt_cycles >> NPUPROF_SLOT_LOW_BITS)
+    sampler->unspilt_cycles += job->valid ? profiler->reading.npu_cycles : sampler->job.last_seen;
+    if (sampler->unspilt_cycles >= 1u << NPUPROF_SLOT_LOW_BITS)
         spill_sums(sampler);
 }
 
 static void flush(struct npuprof_line *line, void *data)
 {
     struct npuprof_sampler *sampler = data;
-    void *summary = offset_by(sampler, offsetof(struct npuprof_sampler, samples));
-    record_word *table = (void *)start_slot(sampler);
+    uint32_t position = 0;
 
-    if (!sampler->jobs)
+    if (!sampler->record.sums.jobs)
         return;
     /* Twice, since the table cannot be read without it. */
-    for (int copy = 0; copy < 2; copy++)
-        npuprof_print(line, NPUPROF_RECORD_SAMPLING, summary, SUMMARY_WORDS);
-    for (uint32_t at = 0; at < sampler->table_words; at++) {
-        npuprof_print_item(line, NPUPROF_RECORD_SLOTS, at, table[at]);
-        if (at * sizeof(uint32_t) % sampler->slot_bytes != offsetof(struct slot, end))
-            table[at] = 0;
+    PRINT_RECORD(line, NPUPROF_RECORD_SAMPLING, &sampler->record);
+    PRINT_RECORD(line, NPUPROF_RECORD_SAMPLING, &sampler->record);
+    npuprof_zero(&sampler->record.sums, sizeof sampler->record.sums);
+    for (struct npuprof_slot *slot = start_slot(sampler); slot; slot = next_slot(sampler, slot)) {
+        const record_word *words = (const void *)slot;
+        uint32_t slot_end = slot->end;
+
+        for (uint32_t i = 0; i < NPUPROF_FIELDS(sampler->slot_bytes); i++)
+            npuprof_print_item(line, NPUPROF_RECORD_SLOTS, position++, words[i]);
+        npuprof_zero(slot, sampler->slot_bytes);
+        slot->end = slot_end;
     }
     npuprof_line_end(line);
-    npuprof_zero(summary, (SUMMARY_WORDS - 2) * sizeof(uint32_t));
 }
 
 const struct npuprof_mode npuprof_mode_sampled = {
-    NPUPROF_MODE_NUMBER_SAMPLED, attach, begin, end, flush,
+    .number = NPUPROF_MODE_NUMBER_SAMPLED,
+    .attach = attach,
+    .begin = begin,
+    .end = end,
+    .flush = flush,
 };

@@ -1,7 +1,6 @@
-/* Turns a list of event names and presets into turns. */
+/* Turns a list of event names and presets into choices. */
 #include "internal.h"
 
-#define MAX_TURNS UINT8_MAX
 #define MAX_EVENTS 256
 
 struct selection {
@@ -81,58 +80,6 @@ static int choose_list(struct selection *selection, const char *list)
     return result;
 }
 
-/* How many choices from `first` on can be counted together: one register picks the channel. */
-static uint32_t turn_length(const struct selection *selection, uint32_t first, uint32_t limit)
-{
-    uint32_t length = 1;
-
-    while (length < limit && first + length < selection->count &&
-           npuprof_choice_channel(selection->choices[first + length]) ==
-               npuprof_choice_channel(selection->choices[first]))
-        length++;
-    return length;
-}
-
-static void fill_turn(struct npuprof_turn *turn, const uint16_t *choices, uint32_t count,
-                      uint32_t counters)
-{
-    int channel = npuprof_choice_channel(choices[0]);
-    uint32_t idle = count < counters ? counters - 1 : NPUPROF_NO_IDLE_COUNTER;
-
-    npuprof_zero(turn, sizeof *turn);
-    turn->count = (uint8_t)count;
-    if (channel != NPUPROF_ALL_CHANNELS)
-        turn->channel = (uint16_t)((uint32_t)channel | NPUPROF_CHANNEL_RESTRICT);
-    for (uint32_t i = 0; i < count; i++) {
-        turn->events[i] = npuprof_choice_number(choices[i]);
-        if (choices[i] == NPUPROF_EVENT_NPU_IDLE)
-            idle = i;
-    }
-    turn->idle_counter = (uint8_t)idle;
-    if (idle == NPUPROF_NO_IDLE_COUNTER)
-        turn->cycles_config = NPUPROF_EVENT_NPU_ACTIVE | NPUPROF_EVENT_NPU_IDLE
-                                                             << PMU_STOP_EVENT_SHIFT;
-    else
-        turn->events[idle] = NPUPROF_EVENT_NPU_IDLE;
-}
-
-/* Returns the number of turns, and fills them in if `turns` is not NULL. */
-static uint32_t plan_turns(const struct selection *selection, uint32_t counters,
-                           struct npuprof_turn *turns)
-{
-    bool fits = turn_length(selection, 0, counters) == selection->count;
-    uint32_t planned = 0;
-
-    for (uint32_t first = 0; first < selection->count; planned++) {
-        uint32_t length = turn_length(selection, first, fits ? counters : counters - 1);
-
-        if (turns)
-            fill_turn(&turns[planned], &selection->choices[first], length, counters);
-        first += length;
-    }
-    return planned;
-}
-
 int npuprof_select_events(struct npuprof *profiler, const char *list)
 {
     struct selection selection;
@@ -147,19 +94,5 @@ int npuprof_select_events(struct npuprof *profiler, const char *list)
     if (result < 0)
         return result;
 
-    uint32_t turns = plan_turns(&selection, profiler->counters, NULL);
-    result = turns <= MAX_TURNS ? npuprof_claim(profiler) : NPUPROF_ERROR_FULL;
-    if (result < 0)
-        return result;
-    result = npuprof_lay_out(profiler, profiler->config.mode, turns);
-    if (result == 0) {
-        npuprof_forget_run(profiler);
-        result = (int)plan_turns(&selection, profiler->counters, first_turn(profiler));
-        if (profiler->pmu)
-            use_turn(profiler, 0);
-        if (turns > 1 || profiler->turn->cycles_config)
-            profiler->hooks = &npuprof_rotation;
-    }
-    release(profiler);
-    return result;
+    return npuprof_select_choices(profiler, selection.choices, selection.count);
 }

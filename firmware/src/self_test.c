@@ -2,26 +2,20 @@
  * board. docs/self-test.md lists the checks. */
 #include "self_test.h"
 
+#include "../../format/stream.h"
 #include "isolated.h"
 
 #define SAMPLED_INFERENCES 8
-#define EVENT_NUMBER_MASK 0x3ffu
-
-enum {
-    VERDICT_OUTCOME,
-    VERDICT_FIRST,
-    VERDICT_SECOND,
-    VERDICT_FIELDS,
-};
 
 struct test {
     struct npuprof_mode mode; /* first, so that its functions find the test */
     struct npuprof *profiler;
     const struct npuprof_test_model *model;
-    uint32_t verdicts[NPUPROF_VERDICT_COUNT][VERDICT_FIELDS];
+    uint32_t (*timestamp)(const struct npuprof *profiler);
+    struct npuprof_self_test_record verdicts[NPUPROF_VERDICT_COUNT];
 
     uint32_t jobs, timed_jobs;
-    uint64_t npu_cycles, cpu_cycles;
+    uint64_t npu_cycles, idle_cycles, cpu_cycles;
     uint32_t event_written, event_read;
     uint32_t output, unsplit_output; /* hashes */
     bool output_varies;
@@ -53,8 +47,9 @@ static struct test *test_of(const struct npuprof *profiler)
 
 static void *attach(struct npuprof *profiler, const struct npuprof_stream *stream)
 {
+    (void)profiler;
     (void)stream;
-    return test_of(profiler);
+    return NULL; /* the test keeps nothing for a stream, so it has nothing to flush */
 }
 
 static void begin(struct npuprof *profiler)
@@ -69,16 +64,17 @@ static void end(struct npuprof *profiler)
 
     if (!profiler->held.by.running)
         return;
-    for (uint32_t i = profiler->counters; i--;) {
-        uint32_t read = profiler->pmu[PMU_EVENTS + i] & EVENT_NUMBER_MASK;
-
-        if (test->event_read == test->event_written) {
-            test->event_written = profiler->turn->events[i];
-            test->event_read = read;
-        }
+    /* The first event that reads back wrong stays. Counting down, it ends on one that is not 0. */
+    for (uint32_t left = profiler->counters; left > 0 && test->event_read == test->event_written;
+         left--) {
+        test->event_written = profiler->turn->events[left - 1];
+        test->event_read = profiler->pmu[PMU_EVENTS + left - 1] & NPUPROF_EVENT_NUMBER_MASK;
     }
-    test->timed_jobs += profiler->job.valid;
-    test->npu_cycles += profiler->job.valid ? profiler->reading.npu_cycles : 0;
+    if (profiler->job.valid) {
+        test->timed_jobs++;
+        test->npu_cycles += profiler->reading.npu_cycles;
+        test->idle_cycles += profiler->reading.counters[profiler->turn->idle_counter];
+    }
     test->cpu_cycles += profiler->job_cpu_cycles;
 }
 
@@ -86,11 +82,9 @@ static void print_verdicts(struct npuprof_line *line, void *data)
 {
     const struct test *test = data;
 
-    if (line->head[NPUPROF_HEAD_SUBJECT] != 0) /* with the first stream only */
-        return;
     for (uint32_t check = 0; check < NPUPROF_VERDICT_COUNT; check++) {
         set_subject(line, check);
-        npuprof_print(line, NPUPROF_RECORD_SELF_TEST, test->verdicts[check], VERDICT_FIELDS);
+        PRINT_RECORD(line, NPUPROF_RECORD_SELF_TEST, &test->verdicts[check]);
     }
 }
 
@@ -102,16 +96,15 @@ static uint32_t saturated(uint64_t figure)
 static bool judge(struct test *test, enum npuprof_verdict check, bool passed, uint64_t first,
                   uint64_t second)
 {
-    test->verdicts[check][VERDICT_OUTCOME] =
-        passed ? NPUPROF_OUTCOME_PASSED : NPUPROF_OUTCOME_FAILED;
-    test->verdicts[check][VERDICT_FIRST] = saturated(first);
-    test->verdicts[check][VERDICT_SECOND] = saturated(second);
+    test->verdicts[check].outcome = passed ? NPUPROF_OUTCOME_PASSED : NPUPROF_OUTCOME_FAILED;
+    test->verdicts[check].first = saturated(first);
+    test->verdicts[check].second = saturated(second);
     return passed;
 }
 
 static void skip(struct test *test, enum npuprof_verdict check, enum npuprof_outcome why)
 {
-    test->verdicts[check][VERDICT_OUTCOME] = why;
+    test->verdicts[check].outcome = why;
 }
 
 static void begin_run(struct npuprof *profiler)
@@ -146,20 +139,19 @@ static bool infer(struct test *test)
 
     for (size_t i = 0; i < bytes; i++)
         output[i] = (uint8_t)~output[i];
-    npuprof_region_begin(test->profiler, NPUPROF_KIND_INFERENCE, "self-test", NPUPROF_NO_INDEX);
+    npuprof_region_begin_at(test->profiler, NPUPROF_KIND_INFERENCE, "self-test", NPUPROF_NO_INDEX,
+                            test->timestamp(test->profiler));
     int error = model->infer(model->context);
-    npuprof_region_end(test->profiler);
+    npuprof_region_end_at(test->profiler, test->timestamp(test->profiler));
     test->output = 0;
     for (size_t i = 0; i < bytes; i++)
-        test->output = ((test->output << 13 | test->output >> 19) ^ output[i]) * 0x9e3779b1u;
+        test->output = npuprof_hash_step(test->output, output[i]);
     return error == 0;
 }
 
-/* A clock that stops while the CPU sleeps still ticks a little, which the two rates give away. */
 static void judge_cpu_clock(struct test *test)
 {
-    const struct npuprof_config *config = &test->profiler->config;
-    uint64_t least = config->npu_hz ? test->npu_cycles * config->cpu_hz / config->npu_hz / 2 : 0;
+    uint64_t least = npuprof_least_wait(test->profiler, test->npu_cycles, test->idle_cycles);
 
     if (test->profiler->identity & NPUPROF_IDENTITY_HAS_CLOCK)
         judge(test, NPUPROF_VERDICT_CPU_CLOCK, test->cpu_cycles > least, test->cpu_cycles,
@@ -222,9 +214,9 @@ static struct census take_census(const struct npuprof *profiler)
 
         if (state) {
             census.streams++;
-            census.wrapped += state->figures[NPUPROF_ISOLATION_STATUS] != NPUPROF_SPLIT_BYPASSED;
-            census.splittable += state->figures[NPUPROF_ISOLATION_STATUS] == NPUPROF_SPLIT_OK;
-            census.split_runs += state->figures[NPUPROF_ISOLATION_SPLIT_RUNS];
+            census.wrapped += state->record.status != NPUPROF_SPLIT_BYPASSED;
+            census.splittable += state->record.status == NPUPROF_SPLIT_OK;
+            census.split_runs += state->record.split_runs;
         }
     }
     return census;
@@ -254,7 +246,7 @@ static void judge_counts(struct test *test)
     judge_sum(test, NPUPROF_VERDICT_MAC_SUM, comparison->unsplit_macs, comparison->split_macs);
     judge_sum(test, NPUPROF_VERDICT_WRITE_SUM, comparison->unsplit_writes,
               comparison->split_writes);
-    if (test->verdicts[NPUPROF_VERDICT_MAC_SUM][VERDICT_OUTCOME] == NPUPROF_OUTCOME_FAILED)
+    if (test->verdicts[NPUPROF_VERDICT_MAC_SUM].outcome == NPUPROF_OUTCOME_FAILED)
         return;
     if (compared)
         judge(test, NPUPROF_VERDICT_ATTRIBUTION, agreeing == compared, compared, agreeing);
@@ -276,8 +268,10 @@ static void test_isolated(struct test *test)
         ran = infer(test);
         inferences++;
         census = take_census(profiler);
-        split += census.split_runs > 0;
-        equal += census.split_runs > 0 && test->output == test->unsplit_output;
+        if (census.split_runs > 0) {
+            split++;
+            equal += test->output == test->unsplit_output;
+        }
         fruitless = npuprof_compare_segments(profiler, &test->comparison) ? 0 : fruitless + 1;
         npuprof_flush(profiler);
     } while (ran && fruitless < 2 && npuprof_pending(profiler));
@@ -286,12 +280,13 @@ static void test_isolated(struct test *test)
         judge(test, NPUPROF_VERDICT_WRAPPER, census.wrapped == census.streams, census.streams,
               census.wrapped);
     if (!census.splittable) {
-        for (int check = NPUPROF_VERDICT_WRAPPER + !!census.streams; check < NPUPROF_VERDICT_COUNT;
-             check++)
+        int first = census.streams ? NPUPROF_VERDICT_SEGMENTS : NPUPROF_VERDICT_WRAPPER;
+
+        for (int check = first; check < NPUPROF_VERDICT_COUNT; check++)
             skip(test, (enum npuprof_verdict)check, NPUPROF_OUTCOME_UNSPLIT);
         return;
     }
-    if (!judge(test, NPUPROF_VERDICT_SEGMENTS, ran, inferences, inferences - !ran))
+    if (!judge(test, NPUPROF_VERDICT_SEGMENTS, ran, inferences, ran ? inferences : inferences - 1))
         return;
     if (!test->model->output || !test->model->output_bytes)
         skip(test, NPUPROF_VERDICT_OUTPUTS, NPUPROF_OUTCOME_NO_OUTPUT);
@@ -306,16 +301,11 @@ static void test_isolated(struct test *test)
 /* As one more flush of whichever run came last, even if that has seen no stream. */
 static int report(struct test *test)
 {
-    struct npuprof *profiler = test->profiler;
     int unproven = 0;
 
-    test->mode.number = profiler->config.mode->number;
-    profiler->config.mode = &test->mode;
-    *stream_data((void *)profiler->streams) = test;
-    profiler->stream_count += !profiler->stream_count;
-    npuprof_flush(profiler);
+    npuprof_flush_with(test->profiler, print_verdicts, test);
     for (uint32_t check = 0; check < NPUPROF_VERDICT_COUNT; check++)
-        unproven += test->verdicts[check][VERDICT_OUTCOME] != NPUPROF_OUTCOME_PASSED;
+        unproven += test->verdicts[check].outcome != NPUPROF_OUTCOME_PASSED;
     return unproven;
 }
 
@@ -330,20 +320,20 @@ static int run_tests(struct test *test)
     return report(test);
 }
 
-int npuprof_self_test(struct npuprof *profiler, const struct npuprof_test_model *model)
+int npuprof_self_test_at(struct npuprof *profiler, const struct npuprof_test_model *model,
+                         uint32_t (*timestamp)(const struct npuprof *profiler))
 {
     struct test test = {.mode = {.number = NPUPROF_MODE_NUMBER_TOTALS,
                                  .attach = attach,
                                  .begin = begin,
-                                 .end = end,
-                                 .flush = print_verdicts},
+                                 .end = end},
                         .profiler = profiler,
-                        .model = model};
+                        .model = model,
+                        .timestamp = timestamp};
 
+    NPUPROF_ASSERT(model);
     if (!model->infer || !profiler->stream)
         return NPUPROF_ERROR_CONFIG;
-    if (!profiler->config.registers)
-        model->infer(model->context); /* an adapter learns its NPU from the first job */
     int result = npuprof_claim(profiler);
     if (result < 0)
         return result;
@@ -365,4 +355,9 @@ int npuprof_self_test(struct npuprof *profiler, const struct npuprof_test_model 
     begin_run(profiler);
     profiler->hooks = hooks;
     return result;
+}
+
+int npuprof_self_test(struct npuprof *profiler, const struct npuprof_test_model *model)
+{
+    return npuprof_self_test_at(profiler, model, npuprof_cpu_clock);
 }

@@ -3,7 +3,6 @@
 #define NPUPROF_SELF_TEST_H
 
 #include "internal.h"
-#include "npuprof_isolated.h"
 
 /* Where the self-test's turn counts what it compares. */
 enum {

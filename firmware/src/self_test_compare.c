@@ -7,106 +7,122 @@
 /* Cycles by which a sample may read the counters later than QREAD. */
 #define READING_DELAY 4096u
 
-/* Bits of isolated_stream.compared. */
-#define COMPARED_SEGMENTS 1u
-#define COMPARED_WHOLE 2u
+static uint32_t mac_window(const struct npuprof_sampler *sampler, struct npuprof_slot *slot)
+{
+    const uint32_t sum = NPUPROF_SUM_WINDOWS + COUNTER_MAC_ACTIVE;
+
+    return slot->sums[sum] + ((uint32_t)high_sums(sampler, slot)[sum] << NPUPROF_SLOT_LOW_BITS);
+}
 
 /* Keeps every `stride`th sample that began a kernel's visit. Returns how many there are. */
 static uint32_t visit_samples(const struct npuprof *profiler, struct comparison *comparison,
                               uint32_t stride)
 {
     uint32_t seen = 0;
-    uint16_t index = 0;
 
     comparison->checkpoint_count = 0;
-    FOR_EACH_STREAM (profiler, stream) {
+    for (uint32_t index = 0; index < profiler->stream_count; index++) {
+        struct npuprof_stream *stream = stream_at(profiler, index);
         struct npuprof_sampler *sampler = *stream_data(stream);
-        /* The sums of a stream that ran twice no longer tell what one sample read. */
-        bool is_usable = sampler && stream_tally(stream, 0)->jobs == 1;
         uint32_t mac_active = 0;
 
-        for (struct slot *slot = is_usable ? start_slot(sampler) : NULL; slot;
+        /* The sums of a stream that ran twice no longer tell what one sample read. */
+        if (!sampler || stream_tally(stream, 0)->jobs != 1)
+            continue;
+        for (struct npuprof_slot *slot = start_slot(sampler); slot;
              slot = next_slot(sampler, slot)) {
-            if (slot->end && slot->visits && seen++ % stride == 0 &&
-                comparison->checkpoint_count < MAX_CHECKPOINTS)
-                comparison->checkpoints[comparison->checkpoint_count++] =
-                    (struct checkpoint){slot->end - 4, mac_active, 0, 0, index, false};
-            mac_active +=
-                slot->sums[NPUPROF_SUM_WINDOWS + COUNTER_MAC_ACTIVE] +
-                ((uint32_t)high_sums(sampler, slot)[NPUPROF_SUM_WINDOWS + COUNTER_MAC_ACTIVE]
-                 << NPUPROF_SLOT_LOW_BITS);
+            if (slot->end && slot->visits) {
+                if (seen % stride == 0 && comparison->checkpoint_count < MAX_CHECKPOINTS)
+                    comparison->checkpoints[comparison->checkpoint_count++] =
+                        (struct checkpoint){.offset = slot->end - 4,
+                                            .mac_active = mac_active,
+                                            .stream = (uint16_t)index};
+                seen++;
+            }
+            mac_active += mac_window(sampler, slot);
         }
-        index++;
     }
     return seen;
 }
 
 void npuprof_take_checkpoints(const struct npuprof *profiler, struct comparison *comparison)
 {
-    visit_samples(profiler, comparison,
-                  visit_samples(profiler, comparison, 1) / MAX_CHECKPOINTS + 1);
+    uint32_t samples = visit_samples(profiler, comparison, 1);
+
+    visit_samples(profiler, comparison, samples / MAX_CHECKPOINTS + 1);
 }
 
 /* Segments come in order. */
-static void bound_checkpoints(struct comparison *comparison, uint32_t stream,
-                              const uint32_t *segment)
+static void bound_checkpoints(struct comparison *comparison, const struct segment_result *segment)
 {
-    uint32_t mac_active = segment[NPUPROF_SEGMENT_COUNTERS + COUNTER_MAC_ACTIVE];
+    uint32_t mac_active = segment->counters[COUNTER_MAC_ACTIVE];
 
     for (uint32_t i = 0; i < comparison->checkpoint_count; i++) {
         struct checkpoint *checkpoint = &comparison->checkpoints[i];
 
-        if (checkpoint->stream != stream || checkpoint->has_next)
+        if (checkpoint->stream != segment->stream || checkpoint->has_next)
             continue;
-        if (segment[NPUPROF_SEGMENT_END] * 4 <= checkpoint->offset)
+        if (segment->record.end * 4 <= checkpoint->offset)
             checkpoint->low += mac_active;
         checkpoint->high += mac_active;
-        checkpoint->has_next =
-            segment[NPUPROF_SEGMENT_START] * 4 > checkpoint->offset && mac_active;
+        checkpoint->has_next = segment->record.start * 4 > checkpoint->offset && mac_active;
     }
 }
 
-static struct isolated_stream *state_at(const struct npuprof *profiler, uint32_t index)
+static bool has_more_writes(const struct npuprof *profiler)
 {
-    return *stream_data(offset_by(profiler->streams, index * profiler->stream_bytes));
+    return product_of(profiler) != NPUPROF_PRODUCT_U55;
+}
+
+static void add_segment(const struct npuprof *profiler, struct comparison *comparison,
+                        const struct segment_result *segment)
+{
+    struct isolated_stream *state = *stream_data(stream_at(profiler, segment->stream));
+
+    if (!state || state->segments_compared)
+        return;
+    comparison->split_macs += segment->counters[COUNTER_MAC_ACTIVE];
+    comparison->split_writes += segment->counters[COUNTER_WRITES];
+    if (has_more_writes(profiler))
+        comparison->split_writes += segment->counters[COUNTER_MORE_WRITES];
+    bound_checkpoints(comparison, segment);
+    /* A stream's last segment is empty. */
+    state->segments_compared = segment->record.start == segment->record.end;
+}
+
+static void add_whole(const struct npuprof *profiler, struct comparison *comparison,
+                      struct npuprof_stream *stream)
+{
+    struct isolated_stream *state = *stream_data(stream);
+    const struct npuprof_tally *tally = stream_tally(stream, 0);
+    uint32_t compared = 1u << COUNTER_MAC_ACTIVE | 1u << COUNTER_WRITES;
+    uint64_t writes = tally->counters[COUNTER_WRITES];
+
+    if (!state || !state->segments_compared || state->whole_compared || !tally->jobs)
+        return;
+    if (has_more_writes(profiler)) {
+        compared |= 1u << COUNTER_MORE_WRITES;
+        writes += tally->counters[COUNTER_MORE_WRITES];
+    }
+    state->whole_compared = true;
+    if (tally->overflowed & compared)
+        comparison->overflowed = true;
+    comparison->unsplit_macs += tally->counters[COUNTER_MAC_ACTIVE] / tally->jobs;
+    comparison->unsplit_writes += writes / tally->jobs;
 }
 
 /* Each stream counts once in segments and once whole, however often it runs. */
 bool npuprof_compare_segments(const struct npuprof *profiler, struct comparison *comparison)
 {
-    const struct isolated_stream *first = state_at(profiler, 0);
-    uint32_t has_more_writes = product_of(profiler) != NPUPROF_PRODUCT_U55;
-    uint32_t words = first ? first->queued_bytes / sizeof(uint32_t) : 0;
+    struct isolated_stream *first = *stream_data(stream_at(profiler, 0));
+    uint32_t queued_bytes = first ? first->queued_bytes : 0;
 
-    for (uint32_t at = 0; at < words; at += result_words(profiler)) {
-        const uint32_t *segment = &first->results[at + 1];
-        const uint32_t *counters = &segment[NPUPROF_SEGMENT_COUNTERS];
-        struct isolated_stream *state = state_at(profiler, first->results[at]);
-
-        if (!state || state->compared & COMPARED_SEGMENTS)
-            continue;
-        comparison->split_macs += counters[COUNTER_MAC_ACTIVE];
-        comparison->split_writes += counters[COUNTER_WRITES];
-        comparison->split_writes += has_more_writes * counters[COUNTER_MORE_WRITES];
-        bound_checkpoints(comparison, first->results[at], segment);
-        if (segment[NPUPROF_SEGMENT_START] == segment[NPUPROF_SEGMENT_END])
-            state->compared |= COMPARED_SEGMENTS;
-    }
+    for (uint32_t at = 0; at < queued_bytes; at += result_bytes(profiler))
+        add_segment(profiler, comparison, result_at(first, at));
     FOR_EACH_STREAM (profiler, stream) {
-        struct isolated_stream *state = *stream_data(stream);
-        const struct npuprof_tally *tally = stream_tally(stream, 0);
-        const uint64_t *sums = &tally->sums[SUM_COUNTERS];
-
-        if (!state || state->compared != COMPARED_SEGMENTS || !tally->jobs)
-            continue;
-        state->compared |= COMPARED_WHOLE;
-        comparison->overflowed |=
-            tally->overflowed % (2u << (COUNTER_WRITES + has_more_writes)) > 0;
-        comparison->unsplit_macs += sums[COUNTER_MAC_ACTIVE] / tally->jobs;
-        comparison->unsplit_writes +=
-            (sums[COUNTER_WRITES] + has_more_writes * sums[COUNTER_MORE_WRITES]) / tally->jobs;
+        add_whole(profiler, comparison, stream);
     }
-    return words > 0;
+    return queued_bytes > 0;
 }
 
 uint32_t npuprof_count_agreeing(const struct comparison *comparison, uint32_t *compared)
@@ -121,7 +137,7 @@ uint32_t npuprof_count_agreeing(const struct comparison *comparison, uint32_t *c
         /* With no MAC activity to place, or no segments of that stream, any reading would do. */
         if (!high)
             continue;
-        ++*compared;
+        *compared += 1;
         agreeing += read + checkpoint->low / TOLERANCE_DIVISOR >= checkpoint->low &&
                     read <= high + high / TOLERANCE_DIVISOR + READING_DELAY;
     }

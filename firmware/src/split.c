@@ -8,24 +8,29 @@
 #include "../../format/stream.h"
 #include "compiler.h"
 
-enum {
-    SET_OFM_PRECISION = 0x114,
-    SET_ACC_FORMAT = 0x124,
-    SET_ACTIVATION = 0x125,
-    SET_DMA_SOURCE_REGION = 0x130,
-    SET_DMA_DESTINATION_REGION = 0x131,
-    SET_DMA_DESTINATION = 0x4031,
-    SET_DMA_LENGTH = 0x4032,
-};
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
+/* Fields of the registers that the cuts depend on. */
 #define CONSTANTS_REGION 0u
 #define REGION_INSIDE_NPU 0x100u
+#define STORAGE_SHIFT 14
 #define STORAGE_CHAINED 2u
 #define ACC_INPUT_MASK 0x30u
 #define ACC_INPUT_KEEP 0x10u
 #define ACC_NO_OUTPUT 0x40u
-#define U55_TABLE_ACTIVATION 0x10u
+#define ACTIVATION_FUNCTION_MASK 0x1fu
+#define U55_FIRST_TABLE_FUNCTION 0x10u
+#define U85_TABLE_INDEX_SHIFT 5
+
 #define SLOT_BYTES 256u
+
+/* A U85's table functions that take less than all the slots. */
+enum {
+    U85_TABLE_U8_TO_U8 = 1,
+    U85_TABLE_S8_TO_S8 = 4,
+    U85_TABLE_S8_TO_S16 = 5,
+    U85_TABLE_S8_TO_S32 = 7,
+};
 
 /* Why the segment cannot end yet. */
 enum {
@@ -35,238 +40,350 @@ enum {
     HOLD_ACCUMULATORS = 8,
 };
 
-/* A bit for each register number. */
-static const uint16_t known_registers[16] = {
-    0xbfbf, 0x9dfe, 0xffff, 0x001f, 0x007f, 0x007f, 0x00ff, 0x03ff,
-    0xbe23, 0,      0,      0,      0x007f, 0x00ff, 0x00ff,
+/* The segment that is being built. */
+struct progress {
+    uint32_t holds;
+    bool has_kernel;
 };
 
-/* From 0 to 255. No register's code has bit 6, so that tells the two-word commands apart. */
-static uint32_t register_number(uint32_t command)
+struct code_range {
+    uint16_t first, last;
+};
+
+/* Every command that sets a register, on any of the NPUs. */
+static const struct code_range registers[] = {
+    {NPUPROF_SET_IFM_PAD_TOP, NPUPROF_SET_IFM_PRECISION},
+    {NPUPROF_SET_IFM_UPSCALE, NPUPROF_SET_IFM_IB_END},
+    {NPUPROF_SET_IFM_REGION, NPUPROF_SET_IFM_REGION},
+    {NPUPROF_SET_OFM_WIDTH_M1, NPUPROF_SET_OFM_ZERO_POINT},
+    {NPUPROF_SET_OFM_WIDTH0_M1, NPUPROF_SET_OFM_HEIGHT1_M1},
+    {NPUPROF_SET_OFM_REGION, NPUPROF_SET_DMA0_IDX_REGION},
+    {NPUPROF_SET_IFM2_BROADCAST, NPUPROF_SET_IFM2_SCALAR},
+    {NPUPROF_SET_IFM2_PRECISION, NPUPROF_SET_IFM2_PRECISION},
+    {NPUPROF_SET_IFM2_ZERO_POINT, NPUPROF_SET_IFM2_IB_START},
+    {NPUPROF_SET_IFM2_REGION, NPUPROF_SET_IFM2_REGION},
+    {NPUPROF_SET_IFM_BASE0, NPUPROF_SET_IFM_STRIDE_C},
+    {NPUPROF_SET_OFM_BASE0, NPUPROF_SET_OFM_STRIDE_C},
+    {NPUPROF_SET_WEIGHT_BASE, NPUPROF_SET_OP_SCALAR},
+    {NPUPROF_SET_DMA0_SRC, NPUPROF_SET_DMA0_IDX_SKIP1},
+    {NPUPROF_SET_IFM2_BASE0, NPUPROF_SET_IFM2_STRIDE_C},
+    {NPUPROF_SET_WEIGHT1_BASE, NPUPROF_SET_RESIZE_Y_STEP},
+    {NPUPROF_SET_USER_DEFINED0, NPUPROF_SET_USER_DEFINED7},
+};
+
+static const struct code_range dma_registers[] = {
+    {NPUPROF_SET_DMA0_SRC_REGION, NPUPROF_SET_DMA0_IDX_REGION},
+    {NPUPROF_SET_DMA0_SRC, NPUPROF_SET_DMA0_IDX_SKIP1},
+};
+
+static const struct code_range spoilt_by_chains[] = {
+    {NPUPROF_SET_OFM_PRECISION, NPUPROF_SET_OFM_PRECISION},
+    {NPUPROF_SET_IFM_PRECISION, NPUPROF_SET_IFM_PRECISION},
+    {NPUPROF_SET_IFM_ZERO_POINT, NPUPROF_SET_IFM_HEIGHT1_M1},
+    {NPUPROF_SET_IFM_REGION, NPUPROF_SET_IFM_REGION},
+    {NPUPROF_SET_IFM_BASE0, NPUPROF_SET_IFM_STRIDE_C},
+    {NPUPROF_SET_IFM2_PRECISION, NPUPROF_SET_IFM2_PRECISION},
+    {NPUPROF_SET_IFM2_ZERO_POINT, NPUPROF_SET_IFM2_HEIGHT1_M1},
+    {NPUPROF_SET_IFM2_REGION, NPUPROF_SET_IFM2_REGION},
+    {NPUPROF_SET_IFM2_BASE0, NPUPROF_SET_IFM2_STRIDE_C},
+};
+
+static uint16_t code_of(const uint32_t *command)
 {
-    return (command | (command >> 8 & 0x40)) & 0xff;
+    return (uint16_t)command[0];
 }
 
-static bool sets_register(uint32_t command)
+static bool is_in_ranges(uint16_t code, const struct code_range *ranges, size_t count)
 {
-    uint32_t family = command & 0xff40;
-    uint32_t number = register_number(command);
+    for (size_t i = 0; i < count; i++)
+        if (code >= ranges[i].first && code <= ranges[i].last)
+            return true;
+    return false;
+}
+#define IS_ONE_OF(command, ranges) is_in_ranges(code_of(command), ranges, COUNT_OF(ranges))
 
-    return (family == 0x100 || family == 0x4000) && known_registers[number / 16] >> number % 16 & 1;
+/* Where the register's last write is in `writes`; write_count if it has none. */
+static uint32_t find_write(const struct npuprof_splitter *splitter, uint16_t code)
+{
+    uint32_t place = 0;
+
+    while (place < splitter->write_count && code_of(splitter->writes[place]) != code)
+        place++;
+    return place;
 }
 
-/* OFM_PRECISION, and of IFM and IFM2 the precision, zero point, region, tiles, bases and strides.
- */
-static bool is_spoilt_by_chain(uint16_t code)
+/* The low half of a register; 0 if it was never written. */
+static OUT_OF_LINE uint32_t value_of(const struct npuprof_splitter *splitter, uint16_t code)
 {
-    uint32_t row = code & 0x4070;
+    uint32_t place = find_write(splitter, code);
 
-    return code == SET_OFM_PRECISION || row == 0x4000 || (row == 0 && 0x9e20 >> code % 16 & 1);
+    if (place == splitter->write_count)
+        return 0;
+    const uint32_t *command = splitter->writes[place];
+    return (uint16_t)(npuprof_command_words(code) > 1 ? command[1] : command[0] >> 16);
 }
 
-static void insert_word(struct npuprof_splitter *splitter, uint32_t word)
+/* False if the command sets no register that we know. */
+static bool remember_write(struct npuprof_splitter *splitter, const uint32_t *command)
 {
-    uint32_t at = splitter->cursor++;
-    uint32_t length = ++splitter->length;
+    uint32_t place = find_write(splitter, code_of(command));
+    /* Volatile, or the compiler would turn the loop into a call of the C library. */
+    const uint32_t *volatile *writes = splitter->writes;
 
-    for (uint32_t *segment = splitter->segment; segment && at < length; at++) {
-        uint32_t moved = segment[at];
-
-        segment[at] = word;
-        word = moved;
+    if (place == splitter->write_count) {
+        if (!IS_ONE_OF(command, registers))
+            return false;
+        splitter->write_count++;
     }
-}
-
-static void insert(struct npuprof_splitter *splitter, const uint32_t *command)
-{
-    insert_word(splitter, command[0]);
-    if (npuprof_command_words(command[0]) > 1)
-        insert_word(splitter, command[1]);
-}
-
-/* 0 if it was never written. */
-#define VALUE(splitter, code) ((uint32_t)(splitter)->values[((code) | ((code) >> 8 & 0x40)) & 0xff])
-
-static void remember(struct npuprof_splitter *splitter, const uint32_t *command)
-{
-    const uint32_t **write = splitter->writes;
-    uint16_t code = (uint16_t)*command;
-
-    splitter->values[register_number(code)] =
-        (uint16_t)(npuprof_command_words(code) > 1 ? command[1] : command[0] >> 16);
-    do {
-        const uint32_t *older = *write;
-
-        *write++ = command;
-        command = older;
-    } while (command && (uint16_t)*command != code);
+    for (; place > 0; place--)
+        writes[place] = writes[place - 1];
+    writes[0] = command;
+    return true;
 }
 
 /* Vela writes these again before it relies on them; a replay would leave them "chained". */
-static OUT_OF_LINE void forget_chain(struct npuprof_splitter *splitter)
+static void forget_chain(struct npuprof_splitter *splitter)
 {
-    const uint32_t **kept = splitter->writes;
+    uint32_t kept = 0;
 
-    for (const uint32_t **write = kept; *write; write++) {
-        const uint32_t *command = *write;
-
-        *write = NULL;
-        if (!is_spoilt_by_chain((uint16_t)*command))
-            *kept++ = command;
-    }
+    for (uint32_t i = 0; i < splitter->write_count; i++)
+        if (!IS_ONE_OF(splitter->writes[i], spoilt_by_chains))
+            splitter->writes[kept++] = splitter->writes[i];
+    splitter->write_count = kept;
 }
 
-static bool note_table_load(struct npuprof_splitter *splitter, const uint32_t *start)
+/* At the cursor, which is the segment's end unless a table is being loaded again. */
+static void insert_word(struct npuprof_splitter *splitter, uint32_t word)
 {
-    uint32_t first = VALUE(splitter, SET_DMA_DESTINATION) / SLOT_BYTES % SPLIT_TABLE_SLOTS;
-    uint32_t last = first + (VALUE(splitter, SET_DMA_LENGTH) - 1) / SLOT_BYTES;
+    volatile uint32_t *segment = splitter->segment; /* volatile for the same reason */
+
+    if (segment) {
+        for (uint32_t at = splitter->length; at > splitter->cursor; at--)
+            segment[at] = segment[at - 1];
+        segment[splitter->cursor] = word;
+    }
+    splitter->cursor++;
+    splitter->length++;
+}
+
+static void insert_command(struct npuprof_splitter *splitter, const uint32_t *command)
+{
+    for (uint32_t i = 0; i < npuprof_command_words(command[0]); i++)
+        insert_word(splitter, command[i]);
+}
+
+static uint32_t slot_bits(uint32_t first, uint32_t count)
+{
+    return ((1u << count) - 1) << first;
+}
+
+static bool note_table_load(struct npuprof_splitter *splitter, const uint32_t *dma_start)
+{
+    uint32_t first = value_of(splitter, NPUPROF_SET_DMA0_DST) / SLOT_BYTES % SPLIT_TABLE_SLOTS;
+    uint32_t count = (value_of(splitter, NPUPROF_SET_DMA0_LEN) + SLOT_BYTES - 1) / SLOT_BYTES;
     const uint32_t **load = splitter->loads[first];
 
-    if (last >= SPLIT_TABLE_SLOTS)
+    if (count == 0 || first + count > SPLIT_TABLE_SLOTS)
         return false;
-    uint32_t slots = (2u << last) - (1u << first);
-    for (uint32_t i = SPLIT_TABLE_SLOTS; i--;)
+    uint32_t slots = slot_bits(first, count);
+    for (uint32_t i = 0; i < SPLIT_TABLE_SLOTS; i++)
         if (splitter->table_slots[i] & slots)
             splitter->table_slots[i] = 0;
     /* Anything but constants may have been overwritten by the time of a reload. */
-    if (VALUE(splitter, SET_DMA_SOURCE_REGION) == CONSTANTS_REGION)
+    if (value_of(splitter, NPUPROF_SET_DMA0_SRC_REGION) == CONSTANTS_REGION)
         splitter->table_slots[first] = (uint8_t)slots;
     splitter->present_slots |= slots;
 
-    for (const uint32_t **write = splitter->writes; *write; write++)
-        if (((*write)[0] & 0xf0) == (SET_DMA_SOURCE_REGION & 0xf0))
-            *load++ = *write;
-    *load = start;
+    for (uint32_t i = 0; i < splitter->write_count; i++)
+        if (IS_ONE_OF(splitter->writes[i], dma_registers))
+            *load++ = splitter->writes[i];
+    *load = dma_start;
     return true;
 }
 
-/* Has the segment start by loading the table that the kernel names, unless it is there already. */
-static OUT_OF_LINE bool provide_table(struct npuprof_splitter *splitter)
+static uint32_t u85_table_slots(uint32_t function)
 {
-    uint32_t activation = VALUE(splitter, SET_ACTIVATION);
-    uint32_t function = activation & 0x1f;
-    uint32_t first = activation % SPLIT_TABLE_SLOTS;
-    uint32_t size = 1;
+    switch (function) {
+    case U85_TABLE_U8_TO_U8:
+    case U85_TABLE_S8_TO_S8:
+        return 1;
+    case U85_TABLE_S8_TO_S16:
+        return 2;
+    case U85_TABLE_S8_TO_S32:
+        return 4;
+    default:
+        return SPLIT_TABLE_SLOTS;
+    }
+}
 
-    if (function < (splitter->is_u85 ? 1 : U55_TABLE_ACTIVATION))
+static void reload_table(struct npuprof_splitter *splitter, uint32_t first)
+{
+    const uint32_t *const *load = splitter->loads[first];
+
+    splitter->present_slots |= splitter->table_slots[first];
+    splitter->reloaded_slots |= splitter->table_slots[first];
+    splitter->cursor = splitter->header;
+    for (; code_of(*load) != NPUPROF_OP_DMA_START; load++)
+        insert_command(splitter, *load);
+    insert_command(splitter, *load);
+    insert_word(splitter, NPUPROF_OP_DMA_WAIT);
+    splitter->cursor = splitter->length;
+}
+
+/* Has the segment start by loading the table that the kernel names, unless it is there already. */
+static bool provide_table(struct npuprof_splitter *splitter)
+{
+    uint32_t activation = value_of(splitter, NPUPROF_SET_ACTIVATION);
+    uint32_t function = activation & ACTIVATION_FUNCTION_MASK;
+    bool uses_table = splitter->is_u85 ? function != 0 : function >= U55_FIRST_TABLE_FUNCTION;
+    uint32_t first = function % SPLIT_TABLE_SLOTS, count = 1;
+
+    if (!uses_table)
         return true;
     if (splitter->is_u85) {
-        /* A digit for each function below 8, from the right. */
-        size = function < 8 ? 0x48218818u >> 4 * function & 0xf : SPLIT_TABLE_SLOTS;
-        first = (activation >> 5 & 7) * size;
+        count = u85_table_slots(function);
+        first = (activation >> U85_TABLE_INDEX_SHIFT) % SPLIT_TABLE_SLOTS * count;
     }
     if (first >= SPLIT_TABLE_SLOTS)
         return false;
-    uint32_t named = ((1u << size) - 1) << first;
-    uint32_t slots = splitter->table_slots[first];
-    const uint32_t *const *load = splitter->loads[first];
+    uint32_t named = slot_bits(first, count);
 
-    if (!(named & ~splitter->present_slots))
+    if ((splitter->present_slots & named) == named)
         return true;
-    if (named & ~slots)
+    if ((splitter->table_slots[first] & named) != named)
         return false;
-    splitter->present_slots |= slots;
-    splitter->reloaded_slots |= slots;
-    splitter->cursor = splitter->header;
-    do
-        insert(splitter, *load);
-    while ((uint16_t)(*load++)[0] != NPUPROF_OP_DMA_START);
-    insert_word(splitter, NPUPROF_OP_DMA_WAIT);
-    splitter->cursor = splitter->length;
+    reload_table(splitter, first);
     return true;
+}
+
+static bool loads_table(const struct npuprof_splitter *splitter)
+{
+    return value_of(splitter, NPUPROF_SET_DMA0_DST_REGION) & REGION_INSIDE_NPU;
+}
+
+static bool is_cut_before(const struct npuprof_splitter *splitter, const struct progress *progress,
+                          uint16_t code)
+{
+    if (progress->holds)
+        return false;
+    if (code != NPUPROF_OP_DMA_START)
+        return npuprof_command_is_kernel(code);
+    bool loads_weights = !loads_table(splitter) &&
+                         value_of(splitter, NPUPROF_SET_DMA0_SRC_REGION) == CONSTANTS_REGION;
+    bool stays_with_kernel = splitter->keep_overlap && progress->has_kernel && loads_weights;
+
+    return !stays_with_kernel;
+}
+
+static enum npuprof_split follow_dma(struct npuprof_splitter *splitter, struct progress *progress,
+                                     const uint32_t *command)
+{
+    progress->holds &= ~(uint32_t)HOLD_EMPTY;
+    if (!loads_table(splitter))
+        return NPUPROF_SPLIT_OK;
+    progress->holds |= HOLD_TABLE;
+    return note_table_load(splitter, command) ? NPUPROF_SPLIT_OK : NPUPROF_SPLIT_TABLE;
+}
+
+static enum npuprof_split follow_kernel(struct npuprof_splitter *splitter,
+                                        struct progress *progress, uint16_t code)
+{
+    bool was_in_chain = progress->holds & HOLD_CHAIN;
+
+    if (!provide_table(splitter))
+        return NPUPROF_SPLIT_TABLE;
+    progress->has_kernel = true;
+    progress->holds &= HOLD_ACCUMULATORS;
+    if (!splitter->is_u85)
+        return NPUPROF_SPLIT_OK;
+
+    if (code != NPUPROF_OP_ELEMENTWISE) {
+        uint32_t format = value_of(splitter, NPUPROF_SET_ACC_FORMAT);
+
+        if (!progress->holds && (format & ACC_INPUT_MASK) == ACC_INPUT_KEEP)
+            return NPUPROF_SPLIT_ACCUMULATORS;
+        progress->holds = format & ACC_NO_OUTPUT ? HOLD_ACCUMULATORS : 0;
+    }
+    if (value_of(splitter, NPUPROF_SET_OFM_PRECISION) >> STORAGE_SHIFT == STORAGE_CHAINED)
+        progress->holds |= HOLD_CHAIN;
+    else if (was_in_chain)
+        forget_chain(splitter);
+    return NPUPROF_SPLIT_OK;
+}
+
+static enum npuprof_split follow_command(struct npuprof_splitter *splitter,
+                                         struct progress *progress, const uint32_t *command)
+{
+    switch (code_of(command)) {
+    case NPUPROF_OP_CONV:
+    case NPUPROF_OP_DEPTHWISE:
+    case NPUPROF_OP_POOL:
+    case NPUPROF_OP_ELEMENTWISE:
+    case NPUPROF_OP_RESIZE:
+        return follow_kernel(splitter, progress, code_of(command));
+    case NPUPROF_OP_DMA_START:
+        return follow_dma(splitter, progress, command);
+    case NPUPROF_OP_DMA_WAIT:
+    case NPUPROF_OP_KERNEL_WAIT:
+        return NPUPROF_SPLIT_OK;
+    default:
+        return remember_write(splitter, command) ? NPUPROF_SPLIT_OK : NPUPROF_SPLIT_COMMAND;
+    }
 }
 
 static void begin_segment(struct npuprof_splitter *splitter)
 {
-    const uint32_t **write = splitter->writes;
-
-    splitter->length = splitter->cursor = splitter->reloaded_slots = splitter->present_slots = 0;
     splitter->start = splitter->end;
-    while (splitter->length < splitter->header)
-        insert_word(splitter, splitter->payload[splitter->length]);
-    while (*write)
-        write++;
-    while (write > splitter->writes)
-        insert(splitter, *--write);
+    splitter->length = 0;
+    splitter->cursor = 0;
+    splitter->reloaded_slots = 0;
+    splitter->present_slots = 0;
+    for (uint32_t i = 0; i < splitter->header; i++)
+        insert_word(splitter, splitter->payload[i]);
+    for (uint32_t left = splitter->write_count; left > 0; left--)
+        insert_command(splitter, splitter->writes[left - 1]);
 }
 
-static void end_segment(struct npuprof_splitter *splitter, uint32_t stop)
+/* The header was copied from the payload, and states that one's length. */
+static void correct_header(struct npuprof_splitter *splitter)
 {
-    insert_word(splitter, NPUPROF_OP_DMA_WAIT);
-    insert_word(splitter, stop);
-    if (!splitter->segment)
-        return;
-    if (splitter->payload[0] == NPUPROF_COP2) {
+    uint32_t *segment = splitter->segment;
+
+    if (segment[0] == NPUPROF_COP2) {
         uint32_t words = splitter->length - NPUPROF_COP2_FIRST_ENTRY;
 
-        splitter->segment[NPUPROF_COP2_BYTES] = words * 4;
-        splitter->segment[NPUPROF_COP2_FIRST_ENTRY + NPUPROF_ENTRY_BYTES] =
-            (words - NPUPROF_ENTRY_BODY) * 4;
+        segment[NPUPROF_COP2_BYTES] = words * 4;
+        segment[NPUPROF_COP2_FIRST_ENTRY + NPUPROF_ENTRY_BYTES] = (words - NPUPROF_ENTRY_BODY) * 4;
     } else {
         uint32_t words = splitter->length - splitter->header;
 
-        splitter->segment[splitter->header - 1] = words << 16 | NPUPROF_ACTION_STREAM;
+        segment[splitter->header - 1] = words << 16 | NPUPROF_ACTION_STREAM;
     }
 }
 
 enum npuprof_split npuprof_split_next(struct npuprof_splitter *splitter)
 {
-    uint32_t holds = HOLD_EMPTY;
-    bool has_kernel = false;
+    const uint32_t *commands = &splitter->payload[splitter->header];
+    const uint32_t *stop = &commands[splitter->stop];
+    struct progress progress = {.holds = HOLD_EMPTY};
 
     begin_segment(splitter);
-    const uint32_t *command;
-    for (;; splitter->end += npuprof_command_words(*command)) {
-        if (splitter->end > splitter->stop)
-            return NPUPROF_SPLIT_PAYLOAD;
-        command = &splitter->payload[splitter->header + splitter->end];
-        uint32_t code = (uint16_t)*command;
+    while (splitter->end < splitter->stop) {
+        const uint32_t *command = &commands[splitter->end];
 
-        if (splitter->end == splitter->stop) {
-            if (code != NPUPROF_OP_STOP)
-                return NPUPROF_SPLIT_PAYLOAD;
+        if (is_cut_before(splitter, &progress, code_of(command)))
             break;
-        }
-        if (sets_register(code)) {
-            remember(splitter, command);
-        } else if (code == NPUPROF_OP_DMA_START) {
-            uint32_t loads_table = VALUE(splitter, SET_DMA_DESTINATION_REGION) & REGION_INSIDE_NPU;
-            uint32_t not_weights =
-                loads_table | (VALUE(splitter, SET_DMA_SOURCE_REGION) ^ CONSTANTS_REGION);
-
-            if (!holds && (not_weights || !splitter->keep_overlap || !has_kernel))
-                break;
-            holds &= ~(uint32_t)HOLD_EMPTY;
-            if (loads_table) {
-                holds |= HOLD_TABLE;
-                if (!note_table_load(splitter, command))
-                    return NPUPROF_SPLIT_TABLE;
-            }
-        } else if (npuprof_command_is_kernel(code) && code != NPUPROF_OP_DEPTHWISE + 1) {
-            uint32_t held = holds;
-
-            if (!holds)
-                break;
-            if (!provide_table(splitter))
-                return NPUPROF_SPLIT_TABLE;
-            holds &= HOLD_ACCUMULATORS;
-            if (splitter->is_u85 && code != NPUPROF_OP_ELEMENTWISE) {
-                uint32_t format = VALUE(splitter, SET_ACC_FORMAT);
-
-                if (!holds && (format & ACC_INPUT_MASK) == ACC_INPUT_KEEP)
-                    return NPUPROF_SPLIT_ACCUMULATORS;
-                holds = format & ACC_NO_OUTPUT ? HOLD_ACCUMULATORS : 0;
-            }
-            if (splitter->is_u85 && VALUE(splitter, SET_OFM_PRECISION) >> 14 == STORAGE_CHAINED)
-                holds |= HOLD_CHAIN;
-            else if (held & HOLD_CHAIN)
-                forget_chain(splitter);
-            has_kernel = true;
-        } else if (code != NPUPROF_OP_DMA_WAIT && code != NPUPROF_OP_KERNEL_WAIT) {
-            return NPUPROF_SPLIT_COMMAND;
-        }
-        insert(splitter, command);
+        enum npuprof_split status = follow_command(splitter, &progress, command);
+        if (status != NPUPROF_SPLIT_OK)
+            return status;
+        insert_command(splitter, command);
+        splitter->end += npuprof_command_words(*command);
     }
-    end_segment(splitter, splitter->payload[splitter->header + splitter->stop]);
+    if (splitter->end > splitter->stop || code_of(stop) != NPUPROF_OP_STOP)
+        return NPUPROF_SPLIT_PAYLOAD;
+    insert_word(splitter, NPUPROF_OP_DMA_WAIT);
+    insert_word(splitter, *stop);
+    if (splitter->segment)
+        correct_header(splitter);
     return NPUPROF_SPLIT_OK;
 }

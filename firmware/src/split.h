@@ -16,12 +16,9 @@ enum {
 
 /* Positions and lengths are in words. */
 struct npuprof_splitter {
-    uint8_t
-        table_slots[SPLIT_TABLE_SLOTS]; /* by first slot: those of a table that can be reloaded */
-
     /* The caller zeroes the struct and sets these. */
     bool is_u85;
-    uint8_t keep_overlap; /* not 0: a kernel keeps the weight DMAs that follow it */
+    bool keep_overlap; /* a kernel keeps the weight DMAs that follow it */
     const uint32_t *payload;
     uint32_t header;   /* where the stream starts in the payload */
     uint32_t stop;     /* the stream's last word */
@@ -33,10 +30,12 @@ struct npuprof_splitter {
     uint32_t reloaded_slots; /* a bit for each 256 bytes of table that it loads again */
 
     uint32_t cursor;
-    uint32_t present_slots;                      /* what this segment has loaded or reloaded */
-    const uint32_t *writes[SPLIT_REGISTERS + 1]; /* each register's last, newest first, then NULL */
+    uint32_t present_slots; /* what this segment has loaded or reloaded */
+    uint32_t write_count;
+    uint8_t
+        table_slots[SPLIT_TABLE_SLOTS]; /* by first slot: those of a table that can be reloaded */
+    const uint32_t *writes[SPLIT_REGISTERS]; /* each register's last, newest first */
     const uint32_t *loads[SPLIT_TABLE_SLOTS][SPLIT_LOAD_COMMANDS];
-    uint16_t values[256]; /* their low halves, by register_number */
 };
 
 /* Builds the next segment. The last starts at `stop`, and only replays the registers. After

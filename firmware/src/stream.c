@@ -10,81 +10,40 @@
 #define BLOB_HEADER_BYTES 32u
 #define BLOB_ALIGNMENT 16u
 
-static const uint32_t *find_in_cop1(const uint32_t *words, uint32_t length, uint32_t *count)
-{
-    for (uint32_t at = 1; at < length; at++) {
-        uint32_t action = words[at] & 0xff;
-
-        if (action == NPUPROF_ACTION_STREAM && npuprof_action_words(words[at]) < length - at) {
-            *count = npuprof_action_words(words[at]);
-            return &words[at + 1];
-        }
-        if (action == NPUPROF_ACTION_CONFIG)
-            at += 2;
-    }
-    return words;
-}
-
-static const uint32_t *find_in_cop2(const uint32_t *words, uint32_t length, uint32_t *count)
-{
-    for (uint32_t at = NPUPROF_COP2_FIRST_ENTRY; at + NPUPROF_ENTRY_BODY < length;) {
-        uint32_t body = at + NPUPROF_ENTRY_BODY;
-        uint32_t commands = body + 1 + words[body] / 4;
-        uint32_t end = body + words[at + NPUPROF_ENTRY_BYTES] / 4;
-
-        if (words[at] == NPUPROF_ENTRY_TYPE_STREAM && commands <= end && end <= length) {
-            *count = end - commands;
-            return &words[commands];
-        }
-        at = end;
-    }
-    return words;
-}
-
-const uint32_t *npuprof_payload_stream(const struct npuprof_stream *stream, uint32_t *count)
-{
-    const uint32_t *words = stream->payload;
-    uint32_t length = stream->payload_bytes / 4;
-
-    *count = 0;
-    if (length && words[0] == NPUPROF_COP2)
-        return find_in_cop2(words, length, count);
-    return find_in_cop1(words, length, count);
-}
-
 OUT_OF_LINE uint32_t npuprof_hash(const void *words, uint32_t count)
 {
     return npuprof_stream_hash(words, count);
 }
 
-static OUT_OF_LINE uint32_t hash_of(const struct npuprof_stream *stream)
+static OUT_OF_LINE uint32_t hash_of(const void *payload, uint32_t payload_bytes)
 {
     uint32_t count;
-    const uint32_t *words = npuprof_payload_stream(stream, &count);
+    const uint32_t *commands = npuprof_payload_commands(payload, payload_bytes, &count);
 
-    return npuprof_hash(words, count);
+    return npuprof_hash(commands, count);
 }
 
-/* Returns the record for a payload at a new address. `wanted` has only that address and size. */
-static IN_LINE struct npuprof_stream *learn_stream(struct npuprof *profiler,
-                                                   const struct npuprof_stream *wanted)
+/* Returns the stream for a payload at a new address. */
+static IN_LINE struct npuprof_stream *learn_stream(struct npuprof *profiler, const void *payload,
+                                                   uint32_t payload_bytes)
 {
     struct npuprof_stream *last = (void *)(profiler->streams_end - profiler->stream_bytes);
 
-    if (last->flags & NPUPROF_STREAM_SHARED)
+    if (last->record.flags & NPUPROF_STREAM_SHARED)
         return last;
-    uint32_t hash = hash_of(wanted);
+    uint32_t hash = hash_of(payload, payload_bytes);
     FOR_EACH_STREAM (profiler, stream) {
-        if (!stream->payload && stream->hash == hash && !(stream->flags & NPUPROF_STREAM_CHANGED)) {
-            stream->payload = wanted->payload;
-            stream->payload_bytes = wanted->payload_bytes;
+        if (!stream->payload && stream->record.hash == hash &&
+            !(stream->record.flags & NPUPROF_STREAM_CHANGED)) {
+            stream->payload = payload;
+            stream->record.payload_bytes = payload_bytes;
             return stream;
         }
     }
-    if (last->payload_bytes) {
+    if (last->record.payload_bytes) {
         /* Sharing the last record costs its identity, but keeps the run's totals exact. */
         if (!npuprof_has_room(profiler, profiler->stream_bytes)) {
-            last->flags |= NPUPROF_STREAM_SHARED;
+            last->record.flags |= NPUPROF_STREAM_SHARED;
             if (profiler->config.mode)
                 *stream_data(last) = NULL;
             return last;
@@ -94,11 +53,11 @@ static IN_LINE struct npuprof_stream *learn_stream(struct npuprof *profiler,
         npuprof_zero(last, profiler->stream_bytes);
     }
     profiler->stream_count++;
-    last->payload = wanted->payload;
-    last->payload_bytes = wanted->payload_bytes;
-    last->hash = hash;
+    last->payload = payload;
+    last->record.payload_bytes = payload_bytes;
+    last->record.hash = hash;
     if (profiler->open)
-        last->owner = profiler->open->id;
+        last->record.owner = profiler->open->id;
     if (profiler->config.mode)
         *stream_data(last) = profiler->config.mode->attach(profiler, last);
     return last;
@@ -116,26 +75,24 @@ struct npuprof_stream *npuprof_find_stream(struct npuprof *profiler, const void 
             return stream;
         stream->payload = NULL; /* another model has been loaded over it */
     }
-    struct npuprof_stream wanted;
-
-    wanted.payload = payload;
-    wanted.payload_bytes = payload_bytes;
     uint32_t started = npuprof_cpu_clock(profiler);
-    struct npuprof_stream *stream = learn_stream(profiler, &wanted);
+    if (profiler->stream_count == 0)
+        npuprof_compare_clocks(profiler);
+    struct npuprof_stream *stream = learn_stream(profiler, payload, payload_bytes);
 
     /* A fingerprint that never matches sends the next job this way too. */
     stream->fingerprint = profiler->hashes_each_job ? ~fingerprint : fingerprint;
-    /* The time that hashing took is no part of the program's. */
-    profiler->clock_seen += npuprof_cpu_clock(profiler) - started;
-    /* This job is already slow, so it is the one on which the hooks time themselves. */
-    profiler->special |= SPECIAL_TIME_HOOKS;
+    /* The time that this took is no part of the program's. */
+    if (!profiler->takes_timestamps)
+        profiler->clock_seen += npuprof_cpu_clock(profiler) - started;
+    profiler->special |= SPECIAL_HASHED;
     return stream;
 }
 
 bool npuprof_is_overwritten(struct npuprof *profiler, struct npuprof_stream *stream)
 {
-    if (!stream->payload || stream->flags & NPUPROF_STREAM_SHARED ||
-        hash_of(stream) == stream->hash)
+    if (!stream->payload || stream->record.flags & NPUPROF_STREAM_SHARED ||
+        hash_of(stream->payload, stream->record.payload_bytes) == stream->record.hash)
         return false;
     profiler->hashes_each_job = true;
     stream->payload = NULL;
@@ -145,9 +102,9 @@ bool npuprof_is_overwritten(struct npuprof *profiler, struct npuprof_stream *str
 void npuprof_check_stream(struct npuprof *profiler, struct npuprof_stream *stream)
 {
     if (stream->payload &&
-        stream->fingerprint == fingerprint_of(stream->payload, stream->payload_bytes) &&
+        stream->fingerprint == fingerprint_of(stream->payload, stream->record.payload_bytes) &&
         npuprof_is_overwritten(profiler, stream))
-        stream->flags |= NPUPROF_STREAM_CHANGED;
+        stream->record.flags |= NPUPROF_STREAM_CHANGED;
 }
 
 void npuprof_follow(struct npuprof *profiler, const struct npuprof_stream *stream)
@@ -159,14 +116,14 @@ void npuprof_follow(struct npuprof *profiler, const struct npuprof_stream *strea
     /* What comes after a lost job says nothing of the order: the inference may be given up. */
     if (!profiler->job.valid)
         return;
-    if (last->flags & NPUPROF_STREAM_FOLLOWED && last->next != index) {
-        if (!last->max) /* a flush came between, and jobs may have passed unseen */
+    if (last->record.flags & NPUPROF_STREAM_FOLLOWED && last->record.next != index) {
+        if (!last->record.max) /* a flush came between, and jobs may have passed unseen */
             return;
-        last->flags |= NPUPROF_STREAM_FORKS;
-        stream_at(profiler, last->next)->flags |= NPUPROF_STREAM_AFTER_FORK;
+        last->record.flags |= NPUPROF_STREAM_FORKS;
+        stream_at(profiler, last->record.next)->record.flags |= NPUPROF_STREAM_AFTER_FORK;
     }
-    last->flags |= NPUPROF_STREAM_FOLLOWED;
-    last->next = index;
+    last->record.flags |= NPUPROF_STREAM_FOLLOWED;
+    last->record.next = index;
 }
 
 void npuprof_see_arena(struct npuprof *profiler)
@@ -177,7 +134,7 @@ void npuprof_see_arena(struct npuprof *profiler)
 
     /* ExecuTorch may give each stream of one model an arena of its own. */
     if (gap - BLOB_HEADER_BYTES >= BLOB_ALIGNMENT)
-        profiler->stream->arena = (uint16_t)(arena ^ arena >> 16);
+        profiler->stream->record.arena = (uint16_t)(arena ^ arena >> 16);
 }
 
 void npuprof_model_changed(struct npuprof *profiler)

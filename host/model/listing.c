@@ -14,7 +14,7 @@ static const struct {
     uint8_t npus;
 } commands[] = {
 #define COMMAND(code, name, npus) {"NPU_" #name, code, npus},
-#include "model/commands.def"
+#include "format/commands.def"
 #undef COMMAND
 };
 
