@@ -26,3 +26,7 @@ endforeach()
 
 add_executable(split_payload tools/split_payload.c)
 target_link_libraries(split_payload PRIVATE npuprof)
+
+# test_assertion.py builds it with its own flags; this build is for the warnings and the lint.
+add_executable(misuse tools/misuse.c)
+target_link_libraries(misuse PRIVATE npuprof)

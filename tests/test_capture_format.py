@@ -58,7 +58,10 @@ def test_a_sampled_capture_reads_as_specified():
     assert [line[2] for line in lines] == list(range(len(lines))) and lines[-1][3] == END
     identity, streams, *_ = fields(lines, RUN)[0]
     assert (identity & 15, identity >> 28, identity >> 4 & 3, streams) == (7, 0, 3, 1)
-    assert fields(lines, CLOCKS) == [[500_000_000, 500_000_000]] * 2
+    clocks, copy = fields(lines, CLOCKS)
+    npu_hz, cpu_hz, awake_npu_cycles, awake_cpu_cycles = clocks
+    assert clocks == copy and npu_hz == cpu_hz == 500_000_000
+    assert awake_npu_cycles > 200 and abs(awake_cpu_cycles / awake_npu_cycles - 1) < 0.03
     assert fields(lines, TURN)[0][1] >> 16 & 255 == 1
     tally, copy = fields(lines, STREAM_TALLY)
     assert tally == copy and len(tally) == 6 + 2 * 4

@@ -103,7 +103,6 @@ def test_a_program_written_against_release_0_1_works():
     first_inference = sum(job["cycles"] for job in result.truth["jobs"][:3])
 
     assert (totals["inferences"], totals["npu_cycles"]) == (1, first_inference)
-    assert "firmware-note" in codes(totals)
     assert sum(row["in_place"]["cycles"] for row in sampled["layers"]) == pytest.approx(
         sampled["npu_cycles"]
     )

@@ -55,6 +55,7 @@ def test_a_text_report(switch):
     run = report("-", input=text)
     if switch:
         assert_withheld(run)
+        assert "NPU ratio: ?.??" in text
         assert "cycles in all" not in npuprof("report", "-", input=text).stdout
     else:
         assert WITHHELD not in codes(run) and run["per_inference"]["cpu_cycles"] > 0
@@ -65,3 +66,10 @@ def test_a_slow_cpu_is_believed_once_the_clocks_are_known():
     assert_withheld(report("-", input=text))
     run = report("-", "--npu-clock=1GHz", "--cpu-clock=250MHz", input=text)
     assert WITHHELD not in codes(run) and run["per_inference"]["cpu_cycles"] == 90_000
+
+
+@pytest.mark.parametrize("switch, outcome", [(STOPS, "failed"), (None, "passed")])
+def test_the_self_test_needs_no_stated_rates(switch, outcome):
+    runs = run_image("self-test-tflm", model("tiny"), "isolated", switch=switch).report_runs()
+    (verdict,) = [f for run in runs for f in run["findings"] if "CPU clock" in f["message"]]
+    assert verdict["code"] == f"self-test-{outcome}"

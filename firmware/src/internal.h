@@ -48,7 +48,7 @@ struct npuprof_line {
     struct npuprof *profiler;
     bool is_last_pass;
     uint32_t head[NPUPROF_HEAD_NUMBERS];
-    char *end;
+    char *end, *full;
     char text[NPUPROF_LINE_MAX];
 };
 

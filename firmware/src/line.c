@@ -2,8 +2,12 @@
 #include "internal.h"
 
 #define START_BYTES (sizeof NPUPROF_LINE_START - 1)
-/* For one more number, the CRC and the line's end. */
-#define LONGEST_WITH_ROOM (NPUPROF_LINE_MAX - 2 * NPUPROF_MAX_DIGITS - (sizeof ".\n" - 1))
+/* The tag, flush, line number, type and subject, at their longest. */
+#define HEAD_DIGITS (4 + NPUPROF_MAX_DIGITS + NPUPROF_MAX_DIGITS + 1 + 4)
+/* One more number, the CRC and the line's end. */
+#define TAIL_BYTES (2 * NPUPROF_MAX_DIGITS + sizeof ".\n" - 1)
+/* It does not depend on the actual head, so that both copies of a text break at the same places. */
+#define ROOM_FOR_ITEMS (NPUPROF_LINE_MAX - START_BYTES - HEAD_DIGITS - TAIL_BYTES)
 
 static OUT_OF_LINE void put_number(struct npuprof_line *line, uint32_t number)
 {
@@ -65,10 +69,11 @@ void npuprof_print_item(struct npuprof_line *line, enum npuprof_record type, uin
 {
     bool is_first = position == 0;
 
-    if (is_first || line->end > line->text + LONGEST_WITH_ROOM) {
+    if (is_first || line->end > line->full) {
         if (!is_first)
             npuprof_line_end(line);
         begin_line(line, type);
+        line->full = line->end + ROOM_FOR_ITEMS;
         put_number(line, position);
     }
     put_number(line, item);
