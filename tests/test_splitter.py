@@ -102,17 +102,22 @@ def test_the_two_cuts():
 
 # A rule, the change to split.c that removes it, a network, and what the check then finds.
 MUTATIONS = {
-    "replay": ("insert(splitter, *--write);", "--write;", "tables-u55", "registers"),
+    "replay": (
+        "insert_command(splitter, splitter->writes[left - 1]);",
+        ";",
+        "tables-u55",
+        "registers",
+    ),
     "replay order": (
-        "insert(splitter, *--write);",
-        "splitter->cursor = splitter->header, insert(splitter, *--write);"
+        "insert_command(splitter, splitter->writes[left - 1]);",
+        "splitter->cursor = splitter->header, insert_command(splitter, splitter->writes[left - 1]);"
         "splitter->cursor = splitter->length;",
         "tables-u55",
         "order",
     ),
     "two-core mode": (
-        "remember(splitter, command);",
-        "if (code != 0x123) remember(splitter, command);",
+        "return remember_write(splitter, command)",
+        "return (code_of(command) == 0x123 || remember_write(splitter, command))",
         "tables-u65",
         "registers",
     ),
@@ -135,18 +140,23 @@ MUTATIONS = {
         "tables-u55",
         "registers",
     ),
-    "load with its kernel": ("holds |= HOLD_TABLE;", "", "tables-u55", "table-with-kernel"),
-    "whole chains": ("holds |= HOLD_CHAIN;", ";", "tables-u85", "chain"),
+    "load with its kernel": (
+        "progress->holds |= HOLD_TABLE;",
+        "",
+        "tables-u55",
+        "table-with-kernel",
+    ),
+    "whole chains": ("progress->holds |= HOLD_CHAIN;", ";", "tables-u85", "chain"),
     "forget after a chain": ("forget_chain(splitter);", ";", "tables-u85", "stale-chain"),
     "whole accumulator runs": (
-        "splitter->is_u85 && code != NPUPROF_OP_ELEMENTWISE",
+        "code != NPUPROF_OP_ELEMENTWISE",
         "0",
         "accumulators-u85",
         "accumulators",
     ),
     "final wait": (
-        "insert_word(splitter, NPUPROF_OP_DMA_WAIT);\n    insert_word(splitter, stop);",
-        "insert_word(splitter, stop);",
+        "insert_word(splitter, NPUPROF_OP_DMA_WAIT);\n    insert_word(splitter, *stop);",
+        "insert_word(splitter, *stop);",
         "tables-u55",
         "ending",
     ),

@@ -297,6 +297,27 @@ TEST(random_programs_keep_exact_totals)
     }
 }
 
+/* The second copy of a record has a higher line number, which may have more digits. */
+TEST(both_copies_of_a_long_name_agree)
+{
+    g_autofree char *name = g_strnfill(300, 'n');
+    const struct rig_payload payload = rig_payload(1);
+
+    for (uint32_t lines_before = 0; lines_before < 16; lines_before++) {
+        g_autoptr(Rig) rig = rig_new(RIG_U55, NPUPROF_TOTALS, AMPLE);
+
+        name[lines_before] = '\t'; /* one digit, where a letter has two */
+        for (uint32_t i = 0; i < lines_before; i++) {
+            npuprof_region_begin(&rig->profiler, NPUPROF_KIND_PHASE, "phase", i);
+            npuprof_region_end(&rig->profiler);
+        }
+        inference(rig, name, &payload, 1000);
+        struct run *run = rig_flush(rig);
+        assert_true(run->npu_cycles == 1000);
+        run_free(run);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -312,6 +333,7 @@ int main(void)
         cmocka_unit_test(a_model_like_another_in_fingerprint_and_time_is_reported),
         cmocka_unit_test(the_size_macros_suffice_and_any_less_is_reported),
         cmocka_unit_test(a_full_buffer_asks_for_the_tables_of_all_its_streams),
+        cmocka_unit_test(both_copies_of_a_long_name_agree),
         cmocka_unit_test(random_programs_keep_exact_totals),
     };
 
