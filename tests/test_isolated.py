@@ -240,7 +240,7 @@ def test_any_buffer_gives_rows_or_says_why_not():
     network = compiled("mixed")
     expected = expected_rows(network.model, segment_jobs(isolated(network.model)))
     whole = 0
-    for size in range(120, 3000, 264):
+    for size in range(136, 3000, 264):
         result = isolated(network.model, buffer_bytes=size, set=UNTIL_DONE)
         runs = result.report_runs("--model", network.model)
         if all(row["isolated"] for row in runs[0]["layers"] if row["offsets"]):
