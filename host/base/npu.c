@@ -69,6 +69,17 @@ double npu_bytes_per_beat(enum npu_kind kind)
     return kind == NPU_U55 ? 8 : 16;
 }
 
+unsigned port_count(struct npu npu, enum port port)
+{
+    unsigned macs = npu.macs_per_cycle;
+
+    if (npu.kind != NPU_U85)
+        return 1;
+    if (port == PORT_SRAM)
+        return !macs || macs >= 2048 ? 4 : 2;
+    return !macs || macs >= 1024 ? 2 : 1;
+}
+
 const char *npu_event_name(enum npu_kind kind, unsigned number)
 {
     if (kind == NPU_UNKNOWN)

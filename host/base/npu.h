@@ -19,6 +19,12 @@ struct npu {
     unsigned macs_per_cycle; /* 0 if unknown */
 };
 
+enum port {
+    PORT_SRAM,     /* AXI0, or SRAM on a U85 */
+    PORT_EXTERNAL, /* AXI1, or EXT */
+    PORT_COUNT,
+};
+
 struct npu_text {
     char text[32];
 };
@@ -43,6 +49,9 @@ enum npuprof_product npu_product(enum npu_kind kind);
 
 /* UNKNOWN for an unknown kind. */
 double npu_bytes_per_beat(enum npu_kind kind);
+
+/* How many ports lead to that memory. The most there can be, for a U85 of unknown size. */
+unsigned port_count(struct npu npu, enum port port);
 
 /* The name of a hardware event number; NULL if the NPU lacks it. */
 const char *npu_event_name(enum npu_kind kind, unsigned number);

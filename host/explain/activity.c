@@ -20,17 +20,6 @@ struct source {
     bool whole_run;
 };
 
-unsigned port_count(struct npu npu, enum port port)
-{
-    unsigned macs = npu.macs_per_cycle;
-
-    if (npu.kind != NPU_U85)
-        return 1;
-    if (port == PORT_SRAM)
-        return !macs || macs >= 2048 ? 4 : 2;
-    return !macs || macs >= 1024 ? 2 : 1;
-}
-
 double port_beats(const struct port_activity *port)
 {
     double beats = port->read_beats;

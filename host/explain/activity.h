@@ -29,9 +29,6 @@ struct activity activity_in_isolation(const struct profile *profile, const struc
 struct activity activity_of_row(const struct profile *profile, const struct row *row,
                                 const struct activity *whole);
 
-/* How many ports lead to that memory. The most there can be, for a U85 of unknown size. */
-unsigned port_count(struct npu npu, enum port port);
-
 /* Reads and writes, as far as they were counted. */
 double port_beats(const struct port_activity *port);
 

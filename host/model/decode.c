@@ -5,9 +5,6 @@
 #include "model/registers.h"
 
 enum {
-    BRICK_CHANNELS = 16,
-    POOL_REDUCE_SUM = 2,
-    POOL_NONE = 4,
     STORAGE_CHAINED = 2,
     ACCUMULATOR_FROM_IFM2 = 2,
     BROADCAST_HEIGHT = 1,
@@ -237,12 +234,14 @@ static unsigned output_channel_step(const struct decoder *decoder)
     return macs == 32 ? 4 : uses_two_cores(decoder) ? 16 : 8;
 }
 
-/* Depth first, the U55 and U65 take 32 bytes of input channels a step; otherwise it is 8. */
+/* Depth first, the U55 and U65 take 32 bytes of input channels a step, and the U85 16 channels. */
 static unsigned input_channel_step(const struct decoder *decoder, unsigned bits)
 {
     bool part_kernel = field(decoder->cmd0[REG_KERNEL_STRIDE], 2, 1);
 
-    return part_kernel || is_u85(decoder) ? 8 : 32 * 8 / bits;
+    if (part_kernel)
+        return 8;
+    return is_u85(decoder) ? 16 : 32 * 8 / bits;
 }
 
 static void count_macs(const struct decoder *decoder, struct operation *kernel)
@@ -296,6 +295,7 @@ static void decode_kernel(const struct decoder *decoder, const struct command *c
     unsigned activation = field(cmd0[REG_ACTIVATION], 0, 5);
     unsigned mode = field(command->parameter, 0, 6);
 
+    kernel->mode = mode;
     kernel->ofm = feature_map(decoder, &ofm_registers, cmd0[REG_OFM_HEIGHT] + 1u,
                               cmd0[REG_OFM_WIDTH] + 1u, cmd0[REG_OFM_DEPTH] + 1u);
     kernel->block_height = cmd0[REG_BLOCK_HEIGHT] + 1u;

@@ -42,6 +42,7 @@ struct operation {
     const char *title; /* "conv", "max pool", "add", "table load" */
 
     /* Kernels */
+    unsigned mode; /* which pool, elementwise operation or resize */
     struct feature_map ifm, ifm2, ofm;
     unsigned kernel_width, kernel_height; /* without dilation; 0 for elementwise and resize */
     unsigned stride_x, stride_y, dilation_x, dilation_y;

@@ -7,6 +7,22 @@ enum {
     COMMAND_HAS_PAYLOAD = 0x4000,
 };
 
+enum {
+    BRICK_CHANNELS = 16, /* of the NHCWB16 layout */
+};
+
+/* Parameters of the kernel commands. */
+enum {
+    POOL_MAX = 0,
+    POOL_REDUCE_SUM = 2,
+    POOL_NONE = 4,
+    ELEMENTWISE_MULTIPLY = 0,
+    ELEMENTWISE_ADD = 1,
+    ELEMENTWISE_SUBTRACT = 2,
+    ELEMENTWISE_DIVIDE = 11,
+    RESIZE_BILINEAR = 0,
+};
+
 enum cmd0_register {
     REG_PAD_TOP = 0x100,
     REG_PAD_LEFT = 0x101,
@@ -36,6 +52,7 @@ enum cmd0_register {
     REG_WEIGHT_REGION = 0x128,
     REG_SCALE_REGION = 0x129,
     REG_WEIGHT_FORMAT = 0x12e,
+    REG_BLOCK_DEPENDENCY = 0x12f,
     REG_DMA_SOURCE_REGION = 0x130,
     REG_DMA_DESTINATION_REGION = 0x131,
     REG_DMA_SIZE0 = 0x132,

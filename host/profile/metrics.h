@@ -2,11 +2,7 @@
 #ifndef NPUPROF_PROFILE_METRICS_H
 #define NPUPROF_PROFILE_METRICS_H
 
-enum port {
-    PORT_SRAM,     /* AXI0, or SRAM on a U85 */
-    PORT_EXTERNAL, /* AXI1, or EXT */
-    PORT_COUNT,
-};
+#include "base/npu.h"
 
 /* A fact about the board, and who stated it. */
 struct board_fact {

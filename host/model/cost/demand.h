@@ -1,0 +1,49 @@
+/* What an operation asks of the NPU's units and of its bus, however fast the memories are. */
+#ifndef NPUPROF_MODEL_COST_DEMAND_H
+#define NPUPROF_MODEL_COST_DEMAND_H
+
+#include "model/cost/architecture.h"
+#include "model/decode.h"
+
+struct traffic {
+    double beats, transactions;
+};
+
+/* Zeroed, it asks for nothing. */
+struct demand {
+    /* The cycles for which each unit works */
+    double input_cycles;   /* filling the input buffer */
+    double decoder_cycles; /* unpacking weights */
+    double mac_cycles;     /* MAC_ACTIVE */
+    double output_cycles;  /* AO_ACTIVE */
+    struct traffic traffic[PORT_COUNT][CHANNEL_COUNT];
+
+    /* A kernel passes through the units in pieces: a block of output takes one or more of input. */
+    double input_pieces, output_pieces;
+    double input_pieces_held; /* by the input buffer at once */
+    bool reads_early;         /* its block dependency lets it ask before the previous kernel ends */
+    bool fast_weights;        /* U85: they go through the fast decoder */
+};
+
+/* Says how much of an access, from 0 to 1, goes to the external port. */
+struct memory_map {
+    double (*external_share)(const struct access *access, const void *context);
+    const void *context;
+};
+
+/* `decoder` holds the registers as the operation sees them. */
+struct demand demand_of(const struct architecture *architecture, const struct decoder *decoder,
+                        const struct operation *operation, const struct memory_map *map);
+
+struct demand demand_of_commands(const struct architecture *architecture, double bytes,
+                                 double external_share);
+
+/* Adds a kernel to a U85 chain, which runs as one kernel in the pieces of its first. */
+void demand_add(struct demand *chain, const struct demand *kernel);
+
+/* The same operation, `factor` times as large. */
+void demand_scale(struct demand *demand, double factor);
+
+double demand_beats(const struct demand *demand, enum port port, bool writes);
+
+#endif

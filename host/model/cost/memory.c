@@ -1,0 +1,38 @@
+#include "model/cost/memory.h"
+
+/* Flash and DRAM pause, as for a refresh. Arm's timing adapters and Vela both allow a fifth. */
+#define EXTERNAL_OPEN_SHARE 0.8
+#define DRIVER_MAX_TRANSACTIONS 64
+
+double bus_bytes_per_cycle(struct npu npu, enum port port)
+{
+    return npu_bytes_per_beat(npu.kind) * port_count(npu, port);
+}
+
+struct memory_timing memory_of_reference_system(struct npu npu, enum port port)
+{
+    bool small_u85 = npu.kind == NPU_U85 && npu.macs_per_cycle <= 256;
+    double ports = port_count(npu, port);
+
+    if (port == PORT_SRAM) {
+        double latency = small_u85 ? 16 : 32, at_once = ports * (npu.kind == NPU_U65 ? 16 : 8);
+
+        return (struct memory_timing){
+            bus_bytes_per_cycle(npu, port), latency, latency, at_once, at_once, 1};
+    }
+    if (npu.kind == NPU_U55)
+        return (struct memory_timing){1, 64, 64, 2, 2, EXTERNAL_OPEN_SHARE};
+    if (npu.kind == NPU_U65)
+        return (struct memory_timing){3.75, 500, 250, 24, 12, EXTERNAL_OPEN_SHARE};
+    if (small_u85)
+        return (struct memory_timing){7.5, 250, 125, 24, 12, EXTERNAL_OPEN_SHARE};
+    return (struct memory_timing){12 * ports, 500,        250,
+                                  64 * ports, 32 * ports, EXTERNAL_OPEN_SHARE};
+}
+
+struct memory_timing memory_ideal(struct npu npu, enum port port)
+{
+    double at_once = DRIVER_MAX_TRANSACTIONS * port_count(npu, port);
+
+    return (struct memory_timing){bus_bytes_per_cycle(npu, port), 0, 0, at_once, at_once, 1};
+}

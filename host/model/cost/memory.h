@@ -1,0 +1,25 @@
+/* How fast the memory behind one of the NPU's ports is. */
+#ifndef NPUPROF_MODEL_COST_MEMORY_H
+#define NPUPROF_MODEL_COST_MEMORY_H
+
+#include "base/npu.h"
+
+/* Times are NPU cycles. Figures are for all of a U85's ports to that memory together. */
+struct memory_timing {
+    double bytes_per_cycle; /* reads and writes share it */
+    double read_latency, write_latency;
+    double max_reads, max_writes; /* transactions that it works on at once */
+    double open_share;            /* of the time in which it takes requests */
+};
+
+/* The memory of the system that Arm's Evaluation Kit gives an NPU of this size: flash beside a
+ * U55, and DRAM beside the others. */
+struct memory_timing memory_of_reference_system(struct npu npu, enum port port);
+
+/* No delay, and as fast as the bus. */
+struct memory_timing memory_ideal(struct npu npu, enum port port);
+
+/* The most that the NPU's own ports carry. */
+double bus_bytes_per_cycle(struct npu npu, enum port port);
+
+#endif
