@@ -2,7 +2,7 @@
 
 #include "base/figure.h"
 #include "format/stream.h"
-#include "model/model.h"
+#include "model/cost/forecast.h"
 #include "truth.h"
 
 enum {
@@ -67,6 +67,8 @@ static bool fit_npu(struct loader *loader, unsigned npu, const struct stream *st
     uint32_t config = (uint32_t)npu_product(stream->npu.kind) << 28 |
                       (g_bit_storage(stream->npu.macs_per_cycle) - 1);
 
+    if (!architecture_of(stream->npu))
+        return fail(error, "the board cannot be an %s", npu_title(stream->npu).text);
     if (!board->npus[npu])
         board->npus[npu] = npu_device_new(npu, config, stream->architecture, board->options,
                                           &board->memory, board->truth);
@@ -76,16 +78,11 @@ static bool fit_npu(struct loader *loader, unsigned npu, const struct stream *st
     return true;
 }
 
-/* An option comes first, then what Vela was told, then `otherwise`. */
-static uint32_t bank_for(int chosen_port, const char *vela_area, enum memory_port otherwise)
+/* An option comes before what Vela was told. */
+static uint32_t bank_for(int chosen_port, enum port assumed)
 {
-    int port = chosen_port;
-
-    if (port < 0 && vela_area)
-        port = g_ascii_strcasecmp(vela_area, "SRAM") == 0 || g_str_has_prefix(vela_area, "On")
-                   ? PORT_SRAM
-                   : PORT_EXTERNAL;
-    return (port < 0 ? (int)otherwise : port) == PORT_SRAM ? BOARD_SRAM : BOARD_EXTERNAL;
+    return (chosen_port < 0 ? (int)assumed : chosen_port) == PORT_SRAM ? BOARD_SRAM
+                                                                       : BOARD_EXTERNAL;
 }
 
 static double region_size(const struct stream *stream, int region)
@@ -99,19 +96,16 @@ static void lay_out_regions(struct loader *loader)
     const struct options *options = loader->board->options;
     const struct model *model = loader->model;
     double bytes[BOARD_REGIONS] = {[REGION_ARENA] = sizeof(uint64_t)};
-    bool has_cache = false;
+    struct scenario assumed = scenario_assumed(model);
 
     for (guint i = 0; i < model->streams->len; i++) {
         const struct stream *stream = model->streams->pdata[i];
 
         for (int region = REGION_ARENA; region < BOARD_REGIONS; region++)
             bytes[region] = MAX(bytes[region], region_size(stream, region));
-        has_cache |= stream->npu.kind != NPU_U55 && !stream->fast_is_arena &&
-                     stream->region_reach[REGION_FAST] > 0;
     }
-    uint32_t arena_bank = bank_for(options->arena_port, model->vela.feature_map_area,
-                                   has_cache ? PORT_EXTERNAL : PORT_SRAM);
-    loader->weights_bank = bank_for(options->weights_port, model->vela.weights_area, PORT_EXTERNAL);
+    uint32_t arena_bank = bank_for(options->arena_port, assumed.arena_in);
+    loader->weights_bank = bank_for(options->weights_port, assumed.weights_in);
     for (int region = REGION_ARENA; region < BOARD_REGIONS; region++) {
         loader->bases[region] =
             take(loader, region == REGION_FAST ? BOARD_SRAM : arena_bank, bytes[region]);
@@ -234,9 +228,10 @@ static uint32_t put_options(struct loader *loader)
 static void write_settings(struct loader *loader, GArray *models)
 {
     const struct options *options = loader->board->options;
-    const double *speeds = loader->board->npus[0]->system.bytes_per_cycle;
-    g_autofree char *labels = g_strdup_printf("sram_bytes_per_cycle=%g,external_bytes_per_cycle=%g",
-                                              speeds[PORT_SRAM], speeds[PORT_EXTERNAL]);
+    const struct memory_timing *timings = loader->board->npus[0]->system.timings;
+    g_autofree char *labels =
+        g_strdup_printf("sram_bytes_per_cycle=%g,external_bytes_per_cycle=%g",
+                        timings[PORT_SRAM].bytes_per_cycle, timings[PORT_EXTERNAL].bytes_per_cycle);
     struct board_settings settings = {
         .mode = options->mode,
         .inferences = options->inferences,

@@ -130,6 +130,9 @@ static bool check(const struct options *options, GError **error)
         return fail(error, "--npus is 1 or 2");
     if (!is_speed(options->bytes_per_cycle[0]) || !is_speed(options->bytes_per_cycle[1]))
         return fail(error, "a memory moves at least 0.001 bytes a cycle");
+    if (options->latency[0] < -1 || options->latency[1] < -1 || options->transactions[0] < 0 ||
+        options->transactions[1] < 0)
+        return fail(error, "a memory's latency and its transactions cannot be negative");
     if (!(options->slowdown >= 1 && options->slowdown <= 1e6))
         return fail(error, "--slowdown is from 1 to 1000000");
     if (!(options->jitter_percent >= 0 && options->jitter_percent <= 100))
@@ -143,6 +146,7 @@ bool options_parse(struct options *options, int argc, char **argv, GError **erro
                                 .sample_period = 1000,
                                 .buffer_bytes = 4 << 20,
                                 .npu_count = 1,
+                                .latency = {-1, -1},
                                 .weights_port = -1,
                                 .arena_port = -1,
                                 .slowdown = 1,
@@ -170,6 +174,14 @@ bool options_parse(struct options *options, int argc, char **argv, GError **erro
          "The speed of SRAM", "B"},
         {"external-bytes-per-cycle", 0, 0, G_OPTION_ARG_DOUBLE,
          &options->bytes_per_cycle[PORT_EXTERNAL], "The speed of flash or DRAM", "B"},
+        {"sram-latency", 0, 0, G_OPTION_ARG_INT, &options->latency[PORT_SRAM],
+         "How long a read of SRAM takes", "CYCLES"},
+        {"external-latency", 0, 0, G_OPTION_ARG_INT, &options->latency[PORT_EXTERNAL],
+         "The same for flash or DRAM", "CYCLES"},
+        {"sram-transactions", 0, 0, G_OPTION_ARG_INT, &options->transactions[PORT_SRAM],
+         "How many reads SRAM works on at once", "N"},
+        {"external-transactions", 0, 0, G_OPTION_ARG_INT, &options->transactions[PORT_EXTERNAL],
+         "The same for flash or DRAM", "N"},
         {"weights-in", 0, 0, G_OPTION_ARG_CALLBACK, take_choice, "sram or external", "MEMORY"},
         {"arena-in", 0, 0, G_OPTION_ARG_CALLBACK, take_choice, "sram or external", "MEMORY"},
         {"sram-weights", 0, 0, G_OPTION_ARG_STRING_ARRAY, &options->sram_weights,
@@ -194,9 +206,10 @@ bool options_parse(struct options *options, int argc, char **argv, GError **erro
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);
     GOptionGroup *group = g_option_group_new("", "", "", options, NULL);
 
-    g_option_context_set_summary(context, "Runs Cortex-M firmware against a model of an Ethos-U, "
-                                          "and prints its console.\nThe timing is made up: it is "
-                                          "for testing npuprof, and predicts nothing.");
+    g_option_context_set_summary(
+        context,
+        "Runs Cortex-M firmware against a model of an Ethos-U, "
+        "and prints its console.\nIt is for testing npuprof, and is no evidence about hardware.");
     g_option_group_add_entries(group, entries);
     g_option_context_set_main_group(context, group);
     if (!g_option_context_parse(context, &argc, &argv, error))

@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #include "base/error.h"
+#include "base/npu.h"
 
 /* What is not known of real chips. Each holds the index of a value in options.c's table. */
 enum board_switch {
@@ -47,12 +48,6 @@ enum board_fault {
     FAULT_COUNT,
 };
 
-enum memory_port {
-    PORT_SRAM,
-    PORT_EXTERNAL,
-    PORT_COUNT,
-};
-
 struct options {
     char **models;
     char *firmware;
@@ -66,6 +61,8 @@ struct options {
     int npu_count;
 
     double bytes_per_cycle[PORT_COUNT]; /* 0 for the NPU's default */
+    int latency[PORT_COUNT];            /* -1 for the same */
+    int transactions[PORT_COUNT];       /* 0 for the same */
     int weights_port, arena_port;       /* -1 to follow the model */
     char **sram_weights;
     double slowdown;

@@ -25,7 +25,10 @@ static const struct {
     {"AO_ACTIVE", OF(AO_8) | OF(AO_16) | OF(AO_32)},
     {"AO_ACTIVE_8BIT", OF(AO_8)},
     {"AO_ACTIVE_16BIT", OF(AO_16)},
-    {"AO_STALLED_BY_*OB", OF(AO_WAITS_FOR_OUTPUT)},
+    {"AO_STALLED_BY_OB", OF(AO_WAITS_FOR_OUTPUT)},
+    {"AO_STALLED_BY_*OB", OF(AO_WAITS_FOR_SCALES) | OF(AO_WAITS_FOR_OUTPUT)},
+    {"AO_STALLED_BY_OFMP", OF(AO_WAITS_FOR_SCALES)},
+    {"AO_STALLED_BY_BS", OF(AO_WAITS_FOR_SCALES)},
     {"AO_STALLED_BY_A*_?B", OF(AO_WAITS_FOR_MACS) | OF(AO_WAITS_FOR_INPUT)},
     {"AO_STALLED_BY_A*", OF(AO_WAITS_FOR_MACS)},
     {"AO_STALLED_BY_?B", OF(AO_WAITS_FOR_INPUT)},
@@ -46,9 +49,7 @@ static const struct {
     {"WD_TRANS_WS*", OF(WD_WORDS)},
     {"WD_TRANS_*", OF(WD_BLOCKS)},
 
-    /* Its scales come in time, its internal memories are never rearranged, and no bit flips. */
-    {"AO_STALLED_BY_OFMP", 0},
-    {"AO_STALLED_BY_BS", 0},
+    /* Its internal memories are never rearranged, and no bit flips. */
     {"MAC_STALLED_BY_INT_*", 0},
     {"CC_STALLED_ON_SHRAM_RECONFIG", 0},
     {"ECC_*", 0},
@@ -60,43 +61,56 @@ static void add_term(struct formula *formula, unsigned quantity)
     formula->quantities[formula->length++] = (uint8_t)quantity;
 }
 
+/* Write beats do not follow the filter. On Arm's FPGA the output's filter counted none of them,
+ * and the input's counted the DMA's: as if their channel's number lacked its top bit. */
+static bool passes_filter(enum channel channel, enum bus_quantity quantity, uint32_t select)
+{
+    unsigned number = quantity == BUS_BEATS ? channel % CHANNEL_OFM : channel;
+
+    return !(select & NPUPROF_CHANNEL_RESTRICT) || number == (select & NPUPROF_CHANNEL_MASK);
+}
+
 /* `name` is SRAM_RD_TRANS_ACCEPTED, SRAM1_RD_TRANS_ACCEPTED, AXI1_RD_TRANS_ACCEPTED or the like. */
 static struct formula bus_formula(const struct system *system, const char *name, uint32_t select)
 {
     unsigned port = g_str_has_prefix(name, "AXI1") || g_str_has_prefix(name, "EXT");
     const char *what = strchr(name, '_');
     bool one_port = system->npu.kind == NPU_U85 && g_ascii_isdigit(what[-1]);
-    struct formula formula = {.factor = system->ports[port]};
+    struct formula formula = {.factor = port_count(system->npu, port)};
 
     if (one_port)
-        formula.factor = (unsigned)g_ascii_digit_value(what[-1]) < system->ports[port];
+        formula.factor = (unsigned)g_ascii_digit_value(what[-1]) < port_count(system->npu, port);
     if (strstr(what, "ENABLED_CYCLES")) {
         add_term(&formula, COUNT_ACTIVE);
         add_term(&formula, COUNT_IDLE);
         return formula;
     }
-    /* A slow memory holds off read requests and write data; the limits are never reached. */
-    if (strstr(what, "STALL_LIMIT") || strstr(what, "WR_TRAN_REQ_STALLED"))
+    /* A slow memory holds off read requests and write data. */
+    if (strstr(what, "WR_TRAN_REQ_STALLED"))
         return formula;
-    enum bus_quantity quantity = strstr(what, "STALLED") ? BUS_STALLS
-                                 : strstr(what, "BEAT")  ? BUS_BEATS
-                                                         : BUS_TRANSACTIONS;
-    for (unsigned channel = 0; channel < CHANNEL_COUNT; channel++)
-        if ((channel >= CHANNEL_OFM) == g_str_has_prefix(what, "_WR_") &&
-            (!(select & NPUPROF_CHANNEL_RESTRICT) || channel == (select & NPUPROF_CHANNEL_MASK)))
+    enum bus_quantity quantity = strstr(what, "STALL_LIMIT") ? BUS_LIMIT_STALLS
+                                 : strstr(what, "STALLED")   ? BUS_STALLS
+                                 : strstr(what, "BEAT")      ? BUS_BEATS
+                                                             : BUS_TRANSACTIONS;
+    for (enum channel channel = 0; channel < CHANNEL_COUNT; channel++)
+        if (channel_writes(channel) == g_str_has_prefix(what, "_WR_") &&
+            passes_filter(channel, quantity, select))
             add_term(&formula, bus_quantity(port, channel, quantity));
     return formula;
 }
 
-/* These always follow the selected channel and port. Only external memory takes 32 cycles. */
+/* These always follow the selected channel and port. Every transaction takes its memory's latency.
+ */
 static struct formula latency_formula(const struct system *system, const char *cycles,
                                       uint32_t select)
 {
     unsigned port = select >> (system->npu.kind == NPU_U85 ? 8 : 9) & 1;
     unsigned channel = select & NPUPROF_CHANNEL_MASK;
-    struct formula formula = {.factor = system->ports[port]};
+    struct formula formula = {.factor = port_count(system->npu, port)};
+    const struct memory_timing *timing = &system->timings[port];
+    double latency = channel_writes(channel) ? timing->write_latency : timing->read_latency;
 
-    if (channel < CHANNEL_COUNT && strtoul(cycles, NULL, 10) <= (port == PORT_EXTERNAL ? 32 : 0))
+    if (channel < CHANNEL_COUNT && (double)strtoul(cycles, NULL, 10) <= latency)
         add_term(&formula, bus_quantity(port, channel, BUS_TRANSACTIONS));
     return formula;
 }

@@ -6,22 +6,11 @@
 
 #include "npu/system.h"
 
-/* As PMCAXI_CHAN numbers them. */
-enum channel {
-    CHANNEL_COMMANDS = 0,
-    CHANNEL_IFM = 1,
-    CHANNEL_WEIGHTS = 2,
-    CHANNEL_SCALES = 3,
-    CHANNEL_DMA_READ = 4,
-    CHANNEL_OFM = 8,
-    CHANNEL_DMA_WRITE = 9,
-    CHANNEL_COUNT,
-};
-
 enum bus_quantity {
     BUS_BEATS,
     BUS_TRANSACTIONS,
-    BUS_STALLS,
+    BUS_STALLS,       /* for want of speed */
+    BUS_LIMIT_STALLS, /* at the limit on transactions */
     BUS_QUANTITIES,
 };
 
@@ -41,6 +30,7 @@ enum quantity {
     COUNT_AO_32,
     COUNT_AO_WAITS_FOR_MACS,
     COUNT_AO_WAITS_FOR_INPUT,
+    COUNT_AO_WAITS_FOR_SCALES,
     COUNT_AO_WAITS_FOR_OUTPUT,
     COUNT_WD,
     COUNT_WD_WAITS_FOR_STREAM,

@@ -32,20 +32,20 @@ static uint64_t cpu_time(const struct npu_device *device, uint64_t npu)
 
 static void wire_up(struct system *system)
 {
-    /* Vela's example systems: flash beside a U55, DRAM beside the others. */
-    static const double external_speeds[] = {[NPU_U55] = 1, [NPU_U65] = 3.75, [NPU_U85] = 12};
-    bool u85 = system->npu.kind == NPU_U85;
+    const struct options *options = system->options;
 
-    system->ports[PORT_SRAM] = !u85 ? 1 : system->npu.macs_per_cycle >= 2048 ? 4 : 2;
-    system->ports[PORT_EXTERNAL] = u85 && system->npu.macs_per_cycle >= 1024 ? 2 : 1;
-    system->bytes_per_beat = system->npu.kind == NPU_U55 ? 8 : 16;
-    for (int port = 0; port < PORT_COUNT; port++) {
-        double bus = system->bytes_per_beat * system->ports[port];
-        double speed = system->options->bytes_per_cycle[port];
+    system->architecture = architecture_of(system->npu);
+    for (enum port port = 0; port < PORT_COUNT; port++) {
+        struct memory_timing *timing = &system->timings[port];
 
-        if (speed == 0)
-            speed = port == PORT_SRAM ? bus : external_speeds[system->npu.kind];
-        system->bytes_per_cycle[port] = MIN(speed, bus);
+        *timing = memory_of_reference_system(system->npu, port);
+        if (options->bytes_per_cycle[port] > 0)
+            memory_set_speed(timing, MIN(options->bytes_per_cycle[port],
+                                         bus_bytes_per_cycle(system->npu, port)));
+        if (options->latency[port] >= 0)
+            memory_set_latency(timing, options->latency[port]);
+        if (options->transactions[port])
+            memory_set_transactions(timing, options->transactions[port]);
     }
 }
 

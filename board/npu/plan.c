@@ -1,24 +1,22 @@
 #include "npu/plan.h"
 
+#include <math.h>
+
 #include "format/stream.h"
 #include "npu_registers.h"
 
 enum {
     START_CYCLES = 64,
     STOP_CYCLES = 8,
-    PIPELINE_CYCLES = 48, /* to fill it, at each kernel */
-    BLOCKDEP_CYCLES = 24, /* of those, spent waiting for the previous kernel's last block */
-    DMA_SETUP_CYCLES = 16,
-    KERNELS_IN_FLIGHT = 2,
     MAX_COMMANDS = 1 << 23, /* only a loop gets this far */
 };
 
 struct walk {
     struct plan *plan;
     const struct system *system;
-    uint64_t parser; /* when the next command is issued */
-    uint64_t port_free[PORT_COUNT];
+    struct pipeline pipeline;
     uint64_t retired;
+    struct work commands; /* fetched for the next operation */
     struct work kernel;   /* a chain so far */
     guint unretired;      /* the first of its retirements */
     struct range fetched; /* commands since the last operation */
@@ -38,116 +36,69 @@ void plan_clear(struct plan *plan)
     g_array_unref(plan->retirements);
 }
 
-/* When no more than `remaining` of the lane's spans are unfinished. */
-static uint64_t time_with_remaining(const struct plan *plan, enum lane lane, unsigned remaining)
+static uint64_t job_time(double pipeline_time)
 {
-    GArray *spans = plan->lanes[lane];
-
-    return spans->len > remaining
-               ? g_array_index(spans, struct span, spans->len - 1 - remaining).end
-               : 0;
+    return START_CYCLES + (uint64_t)llround(pipeline_time);
 }
 
-static void wait_for(struct walk *walk, enum lane lane, unsigned remaining)
-{
-    uint64_t time = time_with_remaining(walk->plan, lane, remaining);
-
-    walk->parser = MAX(walk->parser, time);
-}
-
+/* Spans follow each other in their lane, and each takes some time. */
 static void add_span(struct walk *walk, enum lane lane, uint64_t start, uint64_t end,
                      const struct work *work)
 {
     GArray *spans = walk->plan->lanes[lane];
     struct span span = {start, end, work->counts};
 
-    if (spans->len)
-        counts_add(&span.so_far, &g_array_index(spans, struct span, spans->len - 1).so_far, NULL);
-    g_array_append_val(spans, span);
-    walk->retired = MAX(walk->retired, end);
-}
+    counts_add(&span.so_far, &walk->commands.counts, NULL);
+    walk->commands = (struct work){0};
+    if (spans->len) {
+        const struct span *previous = &g_array_index(spans, struct span, spans->len - 1);
 
-/* A memory serves operations in the order they were issued. Returns the last to finish. */
-static enum memory_port use_memories(struct walk *walk, const struct work *work, uint64_t start,
-                                     uint64_t *end)
-{
-    enum memory_port slowest = PORT_SRAM;
-
-    *end = start;
-    for (enum memory_port port = 0; port < PORT_COUNT; port++) {
-        uint64_t cycles = work_port_cycles(work, port);
-
-        if (!cycles)
-            continue;
-        walk->port_free[port] = MAX(walk->port_free[port], start) + cycles;
-        if (walk->port_free[port] > *end) {
-            *end = walk->port_free[port];
-            slowest = port;
-        }
+        counts_add(&span.so_far, &previous->so_far, NULL);
+        span.start = MAX(start, previous->end);
     }
-    return slowest;
+    span.end = MAX(end, span.start + 1);
+    g_array_append_val(spans, span);
+    walk->retired = MAX(walk->retired, span.end);
 }
 
-/* Commands are fetched ahead, between other transfers: they delay what comes later. */
-static void fetch_commands(struct walk *walk, struct work *work)
+static void fetch_commands(struct walk *walk)
 {
-    struct work fetch = {0};
-    uint64_t end = 0;
+    struct demand demand = work_count_commands(&walk->commands, walk->system, walk->fetched);
 
-    work_add_commands(&fetch, walk->system, walk->fetched);
-    counts_add(&work->counts, &fetch.counts, NULL);
-    use_memories(walk, &fetch, walk->parser, &end);
-    walk->parser +=
-        MAX(work_port_cycles(&fetch, PORT_SRAM), work_port_cycles(&fetch, PORT_EXTERNAL));
+    pipeline_fetch(&walk->pipeline, &demand);
     walk->fetched.start = walk->fetched.end;
 }
 
-static uint64_t jitter(const struct system *system, uint64_t cycles)
+static double jitter(const struct walk *walk)
 {
-    double most = system->options->jitter_percent / 100 * (double)cycles;
+    struct pipeline trial = walk->pipeline;
+    double percent = walk->system->options->jitter_percent;
 
-    return most > 0 ? (uint64_t)g_rand_double_range(system->random, 0, most) : 0;
+    if (percent == 0)
+        return 0;
+    struct timing timing = pipeline_run_kernel(&trial, &walk->kernel.demand, 0);
+    return g_rand_double_range(walk->system->random, 0,
+                               percent / 100 * (timing.end - timing.start));
 }
 
 static void run_kernel(struct walk *walk)
 {
     struct work *work = &walk->kernel;
-    uint64_t previous = time_with_remaining(walk->plan, LANE_KERNELS, 0);
-    uint64_t end = 0;
+    struct timing timing = pipeline_run_kernel(&walk->pipeline, &work->demand, jitter(walk));
 
-    wait_for(walk, LANE_KERNELS, KERNELS_IN_FLIGHT - 1);
-    uint64_t start = MAX(walk->parser, previous);
-    enum memory_port slowest = use_memories(walk, work, start, &end);
-    uint64_t cycles = MAX(end - start, work_unit_cycles(work));
-    work_count_stalls(work, cycles, slowest);
-    if (walk->parser < previous)
-        work->counts.of[COUNT_BLOCKDEP] = BLOCKDEP_CYCLES;
-    add_span(walk, LANE_KERNELS, start,
-             start + PIPELINE_CYCLES + cycles + jitter(walk->system, cycles), work);
+    work_count_bus_stalls(work, &walk->pipeline);
+    work_count_unit_stalls(work, &timing);
+    add_span(walk, LANE_KERNELS, job_time(fmax(timing.start, walk->pipeline.parser)),
+             job_time(timing.end), work);
     *work = (struct work){0};
 }
 
 static void run_dma(struct walk *walk, struct work *work)
 {
-    static const unsigned in_flight[] = {[NPU_U55] = 1, [NPU_U65] = 2, [NPU_U85] = 4};
-    uint64_t previous = time_with_remaining(walk->plan, LANE_DMAS, 0);
-    uint64_t sram = work_port_cycles(work, PORT_SRAM);
-    uint64_t external = work_port_cycles(work, PORT_EXTERNAL);
-    struct work in_sram = {0};
-    uint64_t end = 0;
+    struct timing timing = pipeline_run_dma(&walk->pipeline, &work->demand);
 
-    wait_for(walk, LANE_DMAS, in_flight[walk->system->npu.kind] - 1);
-    use_memories(walk, work, MAX(walk->parser, previous), &end);
-    for (unsigned i = bus_quantity(PORT_SRAM, 0, 0); sram && i < bus_quantity(PORT_EXTERNAL, 0, 0);
-         i++) {
-        in_sram.counts.of[i] = work->counts.of[i];
-        work->counts.of[i] = 0;
-    }
-    if (sram)
-        add_span(walk, LANE_DMA_SRAM, walk->port_free[PORT_SRAM] - sram, walk->port_free[PORT_SRAM],
-                 &in_sram);
-    add_span(walk, LANE_DMAS, external ? walk->port_free[PORT_EXTERNAL] - external : end,
-             end + DMA_SETUP_CYCLES, work);
+    work_count_bus_stalls(work, &walk->pipeline);
+    add_span(walk, LANE_DMAS, job_time(timing.start), job_time(timing.end), work);
 }
 
 static void retire(struct walk *walk)
@@ -166,7 +117,7 @@ static void issue(struct walk *walk, const struct submission *job, const struct 
     struct work dma = {0};
     struct work *work = retirement.is_kernel ? &walk->kernel : &dma;
 
-    fetch_commands(walk, work);
+    fetch_commands(walk);
     work_add_operation(work, walk->system, job->bases, decoder, operation);
     g_array_append_val(walk->plan->retirements, retirement);
     if (!retirement.is_kernel)
@@ -180,12 +131,10 @@ static void issue(struct walk *walk, const struct submission *job, const struct 
 /* Returns the offset of the next command. */
 static uint32_t follow(struct walk *walk, const struct command *command, uint32_t offset)
 {
-    bool u85 = walk->system->npu.kind == NPU_U85;
-
-    if (command->code == NPUPROF_OP_DMA_WAIT)
-        wait_for(walk, LANE_DMAS, command->parameter & (u85 ? 3 : 15));
-    if (command->code == NPUPROF_OP_KERNEL_WAIT)
-        wait_for(walk, LANE_KERNELS, command->parameter & (u85 ? 1 : 3));
+    if (command->code == NPUPROF_OP_DMA_WAIT || command->code == NPUPROF_OP_KERNEL_WAIT) {
+        fetch_commands(walk);
+        pipeline_wait(&walk->pipeline, command);
+    }
     /* No data is computed, so a condition is never true. */
     if (command->code == NPUPROF_OP_BRANCH && !(command->parameter & 1))
         return command->payload;
@@ -225,7 +174,7 @@ void plan_job(struct plan *plan, const struct system *system, struct stream_stat
 {
     struct walk walk = {.plan = plan,
                         .system = system,
-                        .parser = START_CYCLES,
+                        .pipeline = pipeline_new(system->architecture, system->timings),
                         .fetched = {job->address, job->address}};
     struct work stop = {0};
 
@@ -236,8 +185,8 @@ void plan_job(struct plan *plan, const struct system *system, struct stream_stat
     plan->digest = job->digest;
     plan->status = walk_stream(&walk, state, job);
 
-    fetch_commands(&walk, &stop);
-    uint64_t start = MAX(walk.parser, walk.retired);
+    fetch_commands(&walk);
+    uint64_t start = MAX(job_time(walk.pipeline.parser), walk.retired);
     plan->cycles = start + STOP_CYCLES;
     add_span(&walk, LANE_KERNELS, start, plan->cycles, &stop);
     retire(&walk);

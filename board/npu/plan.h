@@ -9,7 +9,6 @@
 enum lane {
     LANE_KERNELS,
     LANE_DMAS,
-    LANE_DMA_SRAM, /* their traffic on that port, for which they have to queue apart */
     LANE_COUNT,
 };
 

@@ -1,5 +1,7 @@
 #include "model/cost/memory.h"
 
+#include <math.h>
+
 /* Flash and DRAM pause, as for a refresh. Arm's timing adapters and Vela both allow a fifth. */
 #define EXTERNAL_OPEN_SHARE 0.8
 #define DRIVER_MAX_TRANSACTIONS 64
@@ -35,4 +37,26 @@ struct memory_timing memory_ideal(struct npu npu, enum port port)
     double at_once = DRIVER_MAX_TRANSACTIONS * port_count(npu, port);
 
     return (struct memory_timing){bus_bytes_per_cycle(npu, port), 0, 0, at_once, at_once, 1};
+}
+
+void memory_set_speed(struct memory_timing *memory, double bytes_per_cycle)
+{
+    if (bytes_per_cycle > memory->bytes_per_cycle)
+        memory_set_transactions(
+            memory, ceil(memory->max_reads * bytes_per_cycle / memory->bytes_per_cycle));
+    memory->bytes_per_cycle = bytes_per_cycle;
+}
+
+void memory_set_latency(struct memory_timing *memory, double read_cycles)
+{
+    double ratio = memory->read_latency > 0 ? memory->write_latency / memory->read_latency : 1;
+
+    memory->read_latency = read_cycles;
+    memory->write_latency = ratio * read_cycles;
+}
+
+void memory_set_transactions(struct memory_timing *memory, double reads)
+{
+    memory->max_writes = ceil(memory->max_writes * reads / memory->max_reads);
+    memory->max_reads = reads;
 }

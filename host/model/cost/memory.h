@@ -19,6 +19,12 @@ struct memory_timing memory_of_reference_system(struct npu npu, enum port port);
 /* No delay, and as fast as the bus. */
 struct memory_timing memory_ideal(struct npu npu, enum port port);
 
+/* Each changes one figure, and those that go with it. A faster memory is taken to work on as many
+ * more transactions, and writes keep their ratio to reads. */
+void memory_set_speed(struct memory_timing *memory, double bytes_per_cycle);
+void memory_set_latency(struct memory_timing *memory, double read_cycles);
+void memory_set_transactions(struct memory_timing *memory, double reads);
+
 /* The most that the NPU's own ports carry. */
 double bus_bytes_per_cycle(struct npu npu, enum port port);
 
