@@ -33,7 +33,7 @@ static bool find_speed(int baud, speed_t *speed, GError **error)
     return fail(error, "--baud %d: the rates are %s", baud, known->str);
 }
 
-static bool set_up_serial(struct port *port, speed_t speed, GError **error)
+static bool set_up_serial(struct console_port *port, speed_t speed, GError **error)
 {
     /* Two readers would each get some of the bytes. Terminal programs take this lock too. */
     if (flock(port->descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
@@ -53,7 +53,7 @@ static bool set_up_serial(struct port *port, speed_t speed, GError **error)
            fail(error, "%s: cannot run at that baud rate", port->name);
 }
 
-bool port_open(struct port *port, const char *path, int baud, GError **error)
+bool port_open(struct console_port *port, const char *path, int baud, GError **error)
 {
     bool is_standard_input = g_str_equal(path, "-");
     speed_t speed;
@@ -75,7 +75,7 @@ bool port_open(struct port *port, const char *path, int baud, GError **error)
     return set_up_serial(port, speed, error);
 }
 
-void port_close(struct port *port)
+void port_close(struct console_port *port)
 {
     if (port->is_serial)
         tcsetattr(port->descriptor, TCSANOW, &port->found);

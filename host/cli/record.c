@@ -32,7 +32,7 @@ static const GOptionEntry own_flags[] = {
 };
 
 struct recorder {
-    struct port *port;
+    struct console_port *port;
     struct recording *recording;
     struct log *log;
     gint64 deadline; /* on the monotonic clock */
@@ -96,7 +96,7 @@ static void show_progress(struct recorder *recorder, gint64 now)
 static bool save_chunk(struct recorder *recorder, GError **error)
 {
     static char chunk[CHUNK_BYTES];
-    const struct port *port = recorder->port;
+    const struct console_port *port = recorder->port;
     ssize_t count = read(port->descriptor, chunk, sizeof chunk);
 
     if (count > 0) {
@@ -152,7 +152,7 @@ static void say_outcome(struct recorder *recorder)
     }
 }
 
-static bool record(struct port *port, struct recording *recording, GError **error)
+static bool record(struct console_port *port, struct recording *recording, GError **error)
 {
     g_autoptr(Log) log = log_new_counting();
     struct recorder recorder = {
