@@ -38,7 +38,7 @@ static void wire_up(struct system *system)
     for (enum port port = 0; port < PORT_COUNT; port++) {
         struct memory_timing *timing = &system->timings[port];
 
-        *timing = memory_of_reference_system(system->npu, port);
+        *timing = memory_typical(system->npu, port, memory_reference_kind(system->npu, port));
         if (options->bytes_per_cycle[port] > 0)
             memory_set_speed(timing, MIN(options->bytes_per_cycle[port],
                                          bus_bytes_per_cycle(system->npu, port)));

@@ -9,7 +9,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         struct assumptions assumptions = {0};
         GError *error = NULL;
         bool parsed =
-            vela_config_parse((const char *)data, size, names[i], &assumptions.vela, &error);
+            vela_config_parse((const char *)data, size, names[i], &assumptions.board.vela, &error);
 
         if (fuzz_outcome(parsed, &error))
             g_ptr_array_unref(fuzz_profiles(&assumptions));

@@ -15,7 +15,7 @@ struct subcommand {
     const char *name;
     const char *purpose;         /* for the list of commands */
     const char *usage, *summary; /* for its own help */
-    const GOptionEntry *flags[8];
+    const GOptionEntry *flags[12];
     enum format last_format; /* of those that it writes; FORMAT_TABLE if it has no --format */
     /* `arguments` are those that are not flags, and `output` is not yet open. main prints the
      * error, if one is set. */

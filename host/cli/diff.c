@@ -100,7 +100,7 @@ const struct subcommand diff_command = {
     .summary = "Shows what changed between two runs, and why. Each is anything that\n"
                "'npuprof report' reads, or its JSON.",
     .flags = {regression_flag, budget_flag, model_flag, companion_flags, side_flags, log_flags,
-              board_flags},
+              board_flags, advice_flags},
     .last_format = FORMAT_HTML,
     .run = run,
 };

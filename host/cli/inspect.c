@@ -26,11 +26,22 @@ static enum status run(const char *const *files, struct output *output, GError *
     if (!check_usage(files, error) || !load_flags_read(&options, error))
         return STATUS_BAD_INPUT;
     options.model_files.model = files[0];
-    if (!load(&options, (const char *[]){NULL}, &loaded, error) || !destination_open(output, error))
+    if (!load(&options, (const char *[]){NULL}, &loaded, error))
+        return STATUS_BAD_INPUT;
+
+    struct described_system system;
+    bool foreseeable = !forecast_obstacle(loaded.model);
+    if ((foreseeable &&
+         !board_describe(&options.assumptions.board, loaded.model, &system, error)) ||
+        !destination_open(output, error))
         return STATUS_BAD_INPUT;
 
     g_autoptr(Inventory) inventory = inventory_new(loaded.model);
-    output_inventory(output, inventory,
+    g_autoptr(Forecast) forecast =
+        foreseeable ? forecast_new(loaded.model, &system.scenario) : NULL;
+    if (forecast)
+        inventory_add_forecast(inventory, forecast);
+    output_inventory(output, inventory, forecast ? &system : NULL,
                      disassemble ? INSPECT_COMMANDS
                      : layers    ? INSPECT_LAYERS
                                  : INSPECT_OPERATIONS);
@@ -39,11 +50,12 @@ static enum status run(const char *const *files, struct output *output, GError *
 
 const struct subcommand inspect_command = {
     .name = "inspect",
-    .purpose = "Show what a compiled model asks of the NPU; needs no board",
+    .purpose = "Show what a compiled model asks of the NPU, and forecast its time",
     .usage = "MODEL",
-    .summary = "Shows what a compiled model asks of the NPU. MODEL is Vela's .tflite or .npz,\n"
-               "an ExecuTorch .pte, a driver payload, or one of them as a C array.",
-    .flags = {companion_flags, own_flags},
+    .summary = "Shows what a compiled model asks of the NPU, and forecasts its time. MODEL is\n"
+               "Vela's .tflite or .npz, an ExecuTorch .pte, a driver payload, or one of them as\n"
+               "a C array.",
+    .flags = {companion_flags, own_flags, board_flags, forecast_flags},
     .last_format = FORMAT_MARKDOWN,
     .run = run,
 };

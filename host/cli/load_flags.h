@@ -7,7 +7,9 @@
 extern const GOptionEntry model_flag[];      /* --model */
 extern const GOptionEntry companion_flags[]; /* --debug-db and --source-model */
 extern const GOptionEntry log_flags[];       /* what a log may leave out */
-extern const GOptionEntry board_flags[];     /* clocks, memory speeds and the user's aims */
+extern const GOptionEntry board_flags[];     /* the NPU's clock, and memory speeds */
+extern const GOptionEntry forecast_flags[];  /* what else a forecast needs of the board */
+extern const GOptionEntry advice_flags[];    /* the CPU's clock, and the user's aims */
 
 /* From whichever of those the command took. The options borrow the flags' text. */
 bool load_flags_read(struct load_options *options, GError **error);

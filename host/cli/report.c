@@ -61,7 +61,8 @@ const struct subcommand report_command = {
     .usage = "FILE...",
     .summary = "Shows where an inference's time went. A FILE is a console log, a sample table\n"
                "or a JSON report; '-' is standard input.",
-    .flags = {model_flag, companion_flags, log_flags, board_flags, own_flags, budget_flag},
+    .flags = {model_flag, companion_flags, log_flags, board_flags, advice_flags, own_flags,
+              budget_flag},
     .last_format = FORMAT_MODEL_EXPLORER,
     .run = run,
 };

@@ -4,6 +4,7 @@
 
 /* A clock below this was meant in MHz. */
 #define MIN_HZ 1e4
+#define MAX_COUNT 1000000
 
 struct unit {
     const char *name; /* in any letter case */
@@ -72,4 +73,33 @@ bool read_time(const char *flag, const char *text, double *milliseconds, GError 
     if (text && (*milliseconds = quantity(text, millisecond_units)) == 0)
         return fail(error, "%s %s: expected a time with its unit, such as 25ms", flag, text);
     return true;
+}
+
+bool read_count(const char *flag, const char *text, unsigned least, double *count, GError **error)
+{
+    guint64 number = 0;
+
+    if (!text)
+        return true;
+    if (!g_ascii_string_to_unsigned(text, 10, least, MAX_COUNT, &number, NULL))
+        return fail(error, "%s %s: expected a whole number from %u to %d, without a unit", flag,
+                    text, least, MAX_COUNT);
+    *count = (double)number;
+    return true;
+}
+
+bool read_memory_kind(const char *flag, const char *text, enum memory_kind *kind, GError **error)
+{
+    static const char *const names[] = {[MEMORY_SRAM] = "sram",
+                                        [MEMORY_FLASH] = "flash",
+                                        [MEMORY_DRAM] = "dram",
+                                        [MEMORY_EXTERNAL] = "external"};
+
+    for (enum memory_kind each = MEMORY_SRAM; text && each < G_N_ELEMENTS(names); each++) {
+        if (g_ascii_strcasecmp(text, names[each]) == 0) {
+            *kind = each;
+            return true;
+        }
+    }
+    return !text || fail(error, "%s %s: expected sram, external, flash or dram", flag, text);
 }

@@ -4,12 +4,13 @@
 
 bool assumptions_state_anything(const struct assumptions *assumptions)
 {
-    bool stated = assumptions->npu_hz > 0 || assumptions->cpu_hz > 0 || assumptions->vela.name ||
-                  assumptions->sram_budget_bytes > 0 || assumptions->target_milliseconds > 0;
+    bool stated = assumptions->board.npu_hz > 0 || assumptions->board.cpu_hz > 0 ||
+                  assumptions->board.vela.name || assumptions->sram_budget_bytes > 0 ||
+                  assumptions->target_milliseconds > 0;
 
     for (enum port port = 0; port < PORT_COUNT; port++)
-        stated |= assumptions->speeds[port].bytes_per_cycle > 0 ||
-                  assumptions->speeds[port].bytes_per_second > 0;
+        stated |= assumptions->board.memories[port].speed.bytes_per_cycle > 0 ||
+                  assumptions->board.memories[port].speed.bytes_per_second > 0;
     return stated;
 }
 

@@ -16,8 +16,8 @@ static void state(struct board_fact *fact, double value, const char *source)
 
 static void settle_speed(struct study *study, enum port port)
 {
-    const struct vela_system *vela = &study->assumptions->vela;
-    const struct speed *flag = &study->assumptions->speeds[port];
+    const struct vela_system *vela = &study->assumptions->board.vela;
+    const struct speed *flag = &study->assumptions->board.memories[port].speed;
     struct system *system = &study->profile->system;
     struct board_fact *speed = &system->bytes_per_cycle[port];
     const char *label = run_label(study->profile->run, speed_labels[port]);
@@ -78,9 +78,9 @@ void study_settle_system(struct study *study)
     struct system *system = &study->profile->system;
 
     if (g_strcmp0(system->npu_hz.source, "--npu-clock") != 0)
-        state(&system->npu_hz, given->vela.clock_hz, given->vela.name);
-    settle_clock(&system->npu_hz, run, run->npu_hz, given->npu_hz, "--npu-clock");
-    settle_clock(&system->cpu_hz, run, run->cpu_hz, given->cpu_hz, "--cpu-clock");
+        state(&system->npu_hz, given->board.vela.clock_hz, given->board.vela.name);
+    settle_clock(&system->npu_hz, run, run->npu_hz, given->board.npu_hz, "--npu-clock");
+    settle_clock(&system->cpu_hz, run, run->cpu_hz, given->board.cpu_hz, "--cpu-clock");
     for (enum port port = 0; port < PORT_COUNT; port++) {
         settle_speed(study, port);
         check_speed(study, port);

@@ -2,7 +2,7 @@
 #ifndef NPUPROF_MODEL_INVENTORY_H
 #define NPUPROF_MODEL_INVENTORY_H
 
-#include "model/model.h"
+#include "model/cost/forecast.h"
 
 struct demand {
     guint kernels, dmas;
@@ -14,6 +14,7 @@ struct demand {
     double estimate_cycles;
     unsigned regions_read, regions_written; /* a bit for each */
     bool chained;                           /* some kernel is part of a U85 chain */
+    const struct cost *forecast;            /* or NULL */
 };
 
 struct operation_entry {
@@ -43,6 +44,10 @@ typedef struct inventory {
 
 /* The model must outlive it. */
 struct inventory *inventory_new(const struct model *model);
+
+/* Gives each load its part of the forecast, which must outlive the inventory. */
+void inventory_add_forecast(struct inventory *inventory, const struct forecast *forecast);
+
 void inventory_free(struct inventory *inventory);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Inventory, inventory_free)
 

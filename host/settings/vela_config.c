@@ -9,6 +9,7 @@
 #define SECTION_PREFIX "System_Config."
 #define MAX_MIB 1
 #define MAX_INHERITANCE 32
+#define MAX_COUNT 1000000 /* of cycles or transactions */
 
 /* Vela reads the file with Python's configparser, whose dialect differs from GKeyFile's: ';' starts
  * a comment, ':' may stand for '=', and keys have no letter case. */
@@ -103,7 +104,7 @@ static char *look_up(GKeyFile *file, const GPtrArray *lineage, const char *key)
 
 /* Leaves `number` alone if the key is absent. */
 static bool read_number(GKeyFile *file, const GPtrArray *lineage, const char *prefix,
-                        const char *suffix, double *number, GError **error)
+                        const char *suffix, bool may_be_0, double *number, GError **error)
 {
     g_autofree char *name = g_strconcat(prefix, suffix, NULL);
     g_autofree char *key = g_ascii_strdown(name, -1);
@@ -113,10 +114,27 @@ static bool read_number(GKeyFile *file, const GPtrArray *lineage, const char *pr
     if (!value)
         return true;
     *number = g_ascii_strtod(value, &end);
-    if (*end || !known(*number) || *number <= 0)
+    if (may_be_0 && (*end || end == value || !(*number >= 0 && *number <= MAX_COUNT)))
+        return fail(error, "%s=%.40s: expected a number from 0 to %d", name, value, MAX_COUNT);
+    if (!may_be_0 && (*end || !known(*number) || *number <= 0))
         return fail(error, "%s=%.40s: expected a positive number, such as 0.125 or 500e6", name,
                     value);
     return true;
+}
+
+static bool read_memory(GKeyFile *file, const GPtrArray *lineage, const char *area,
+                        struct vela_memory *memory, GError **error)
+{
+    memory->kind = g_ascii_strcasecmp(area, "Sram") == 0   ? MEMORY_SRAM
+                   : g_ascii_strcasecmp(area, "Dram") == 0 ? MEMORY_DRAM
+                                                           : MEMORY_FLASH;
+    return read_number(file, lineage, area, "_clock_scale", false, &memory->clock_scale, error) &&
+           read_number(file, lineage, area, "_ports_used", false, &memory->ports_used, error) &&
+           read_number(file, lineage, area, "_read_latency", true, &memory->read_latency, error) &&
+           read_number(file, lineage, area, "_write_latency", true, &memory->write_latency,
+                       error) &&
+           read_number(file, lineage, area, "_max_reads", true, &memory->max_reads, error) &&
+           read_number(file, lineage, area, "_max_writes", true, &memory->max_writes, error);
 }
 
 static bool read_system(GKeyFile *file, const GPtrArray *lineage, struct vela_system *system,
@@ -124,20 +142,19 @@ static bool read_system(GKeyFile *file, const GPtrArray *lineage, struct vela_sy
 {
     static const char *const port_keys[] = {"axi0_port", "axi1_port"};
 
-    if (!read_number(file, lineage, "core_clock", "", &system->clock_hz, error))
+    if (!read_number(file, lineage, "core_clock", "", false, &system->clock_hz, error))
         return false;
     for (size_t port = 0; port < G_N_ELEMENTS(port_keys); port++) {
         g_autofree char *area = look_up(file, lineage, port_keys[port]);
         struct vela_memory *memory = &system->axi[port];
 
-        memory->ports_used = 1;
+        *memory = (struct vela_memory){
+            .ports_used = 1, .read_latency = UNKNOWN, .write_latency = UNKNOWN};
         if (area &&
             !g_regex_match_simple("^(Sram|Dram|O(n|ff)ChipFlash)$", area, G_REGEX_CASELESS, 0))
             return fail(error, "%s=%.40s: expected Sram, Dram, OnChipFlash or OffChipFlash",
                         port_keys[port], area);
-        if (area &&
-            (!read_number(file, lineage, area, "_clock_scale", &memory->clock_scale, error) ||
-             !read_number(file, lineage, area, "_ports_used", &memory->ports_used, error)))
+        if (area && !read_memory(file, lineage, area, memory, error))
             return false;
     }
     if (system->clock_hz + system->axi[0].clock_scale + system->axi[1].clock_scale == 0)

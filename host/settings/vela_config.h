@@ -3,10 +3,14 @@
 #define NPUPROF_SETTINGS_VELA_CONFIG_H
 
 #include "base/error.h"
+#include "model/cost/memory.h"
 
 struct vela_memory {
     double clock_scale; /* beats a cycle on each port; 0 if the file states none */
     double ports_used;
+    enum memory_kind kind;
+    double read_latency, write_latency; /* in cycles; UNKNOWN if the file states none */
+    double max_reads, max_writes;       /* on each port; 0 if the file states none */
 };
 
 struct vela_system {

@@ -33,12 +33,9 @@ const char *forecast_obstacle(const struct model *model)
 
 static enum port port_of_area(const char *vela_area, enum port otherwise)
 {
-    if (!vela_area)
-        return otherwise;
-    /* Vela says on-chip flash for constants that share the SRAM's port. */
-    return g_ascii_strcasecmp(vela_area, "SRAM") == 0 || g_str_has_prefix(vela_area, "On")
-               ? PORT_SRAM
-               : PORT_EXTERNAL;
+    enum memory_kind kind = memory_kind_of_area(vela_area);
+
+    return kind == MEMORY_UNKNOWN ? otherwise : kind == MEMORY_SRAM ? PORT_SRAM : PORT_EXTERNAL;
 }
 
 struct scenario scenario_assumed(const struct model *model)
@@ -52,7 +49,8 @@ struct scenario scenario_assumed(const struct model *model)
         has_cache |= stream->npu.kind != NPU_U55 && !stream->fast_is_arena &&
                      stream->region_reach[REGION_FAST] > 0;
         for (enum port port = 0; port < PORT_COUNT; port++)
-            scenario.memories[port] = memory_of_reference_system(stream->npu, port);
+            scenario.memories[port] =
+                memory_typical(stream->npu, port, memory_reference_kind(stream->npu, port));
     }
     scenario.weights_in = port_of_area(model->vela.weights_area, PORT_EXTERNAL);
     scenario.arena_in =

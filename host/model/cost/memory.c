@@ -1,5 +1,6 @@
 #include "model/cost/memory.h"
 
+#include <glib.h>
 #include <math.h>
 
 /* Flash and DRAM pause, as for a refresh. Arm's timing adapters and Vela both allow a fifth. */
@@ -11,20 +12,40 @@ double bus_bytes_per_cycle(struct npu npu, enum port port)
     return npu_bytes_per_beat(npu.kind) * port_count(npu, port);
 }
 
-struct memory_timing memory_of_reference_system(struct npu npu, enum port port)
+const char *memory_kind_title(enum memory_kind kind)
+{
+    return kind == MEMORY_SRAM ? "SRAM" : kind == MEMORY_FLASH ? "flash" : "DRAM";
+}
+
+enum memory_kind memory_kind_of_area(const char *vela_area)
+{
+    if (!vela_area)
+        return MEMORY_UNKNOWN;
+    /* Vela says on-chip flash for constants that share the SRAM's port. */
+    if (g_ascii_strcasecmp(vela_area, "SRAM") == 0 || g_ascii_strncasecmp(vela_area, "On", 2) == 0)
+        return MEMORY_SRAM;
+    return g_ascii_strcasecmp(vela_area, "DRAM") == 0 ? MEMORY_DRAM : MEMORY_FLASH;
+}
+
+enum memory_kind memory_reference_kind(struct npu npu, enum port port)
+{
+    return port == PORT_SRAM ? MEMORY_SRAM : npu.kind == NPU_U55 ? MEMORY_FLASH : MEMORY_DRAM;
+}
+
+struct memory_timing memory_typical(struct npu npu, enum port port, enum memory_kind kind)
 {
     bool small_u85 = npu.kind == NPU_U85 && npu.macs_per_cycle <= 256;
     double ports = port_count(npu, port);
 
-    if (port == PORT_SRAM) {
+    if (kind == MEMORY_SRAM) {
         double latency = small_u85 ? 16 : 32, at_once = ports * (npu.kind == NPU_U65 ? 16 : 8);
 
         return (struct memory_timing){
             bus_bytes_per_cycle(npu, port), latency, latency, at_once, at_once, 1};
     }
-    if (npu.kind == NPU_U55)
+    if (kind == MEMORY_FLASH)
         return (struct memory_timing){1, 64, 64, 2, 2, EXTERNAL_OPEN_SHARE};
-    if (npu.kind == NPU_U65)
+    if (npu.kind != NPU_U85)
         return (struct memory_timing){3.75, 500, 250, 24, 12, EXTERNAL_OPEN_SHARE};
     if (small_u85)
         return (struct memory_timing){7.5, 250, 125, 24, 12, EXTERNAL_OPEN_SHARE};

@@ -12,9 +12,25 @@ struct memory_timing {
     double open_share;            /* of the time in which it takes requests */
 };
 
-/* The memory of the system that Arm's Evaluation Kit gives an NPU of this size: flash beside a
- * U55, and DRAM beside the others. */
-struct memory_timing memory_of_reference_system(struct npu npu, enum port port);
+enum memory_kind {
+    MEMORY_UNKNOWN,
+    MEMORY_SRAM,
+    MEMORY_FLASH,
+    MEMORY_DRAM,
+    MEMORY_EXTERNAL, /* flash or DRAM, whichever the system has */
+};
+
+/* "SRAM", "flash" or "DRAM". */
+const char *memory_kind_title(enum memory_kind kind);
+
+/* From a storage area of Vela's summary, which may be NULL. */
+enum memory_kind memory_kind_of_area(const char *vela_area);
+
+/* What Arm's reference systems put on a port: flash beside a U55, and DRAM beside the others. */
+enum memory_kind memory_reference_kind(struct npu npu, enum port port);
+
+/* Such a memory as Arm's Evaluation Kit sets it up for an NPU of this size. */
+struct memory_timing memory_typical(struct npu npu, enum port port, enum memory_kind kind);
 
 /* No delay, and as fast as the bus. */
 struct memory_timing memory_ideal(struct npu npu, enum port port);

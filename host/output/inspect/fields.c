@@ -1,6 +1,7 @@
 #include "output/inspect/fields.h"
 
 #include "model/listing.h"
+#include "output/inspect/forecast.h"
 
 #define IN_TEXT_AND_CSV (IN_TABLE | IN_CSV)
 
@@ -41,6 +42,7 @@ static const struct field demand_fields[] = {
     {DERIVED("reads", FIELD_NUMBERS, get_reads), COLUMN("Reads", IN_FOLD | IN_CSV)},
     {DERIVED("writes", FIELD_NUMBERS, get_writes), COLUMN("Writes", IN_FOLD | IN_CSV)},
     {DERIVED("padded_macs", FIELD_FIGURE, get_padded_macs), .places = IN_CSV},
+    {SAME(FIELD_OBJECT, forecast), .is_pointer = true, .members = cost_fields},
     {0},
 };
 #undef OWNER
@@ -449,8 +451,13 @@ static const struct field inventory_fields[] = {
 #undef OWNER
 
 #define OWNER struct inspection
+GETTER(get_no_forecast, json_text(forecast_obstacle(self->inventory->model)))
+
 const struct field inspection_fields[] = {
     {SCHEMA_VERSION},
+    {AT("forecast_system", FIELD_OBJECT, system), .is_pointer = true,
+     .members = described_system_fields},
+    {DERIVED("no_forecast", FIELD_TEXT, get_no_forecast)},
     {SAME(FIELD_INLINE, inventory), .is_pointer = true, .members = inventory_fields},
     {0},
 };

@@ -4,6 +4,7 @@
 
 #include "model/inventory.h"
 #include "profile/schema.h"
+#include "settings/board.h"
 
 enum inspect_depth {
     INSPECT_LAYERS,
@@ -13,6 +14,7 @@ enum inspect_depth {
 
 struct inspection {
     const struct inventory *inventory;
+    const struct described_system *system; /* NULL without a forecast */
     enum inspect_depth depth;
     GHashTable
         *rows; /* from each struct layer and struct operation to its struct row in a report */

@@ -56,11 +56,11 @@ static void write_csv(FILE *file, const struct item *document)
 }
 
 void output_inventory(const struct output *output, const struct inventory *inventory,
-                      enum inspect_depth depth)
+                      const struct described_system *system, enum inspect_depth depth)
 {
     struct profile *report = profile_new(NULL);
     g_autoptr(GHashTable) rows = find_rows(report, inventory->model);
-    const struct inspection inspection = {inventory, depth, rows};
+    const struct inspection inspection = {inventory, system, depth, rows};
     struct item document = item_of(&inspection, 0, NULL);
 
     if (output->format == FORMAT_JSON)

@@ -5,9 +5,9 @@
 #include "output/inspect/fields.h"
 #include "output/output.h"
 
-/* In any format up to FORMAT_MARKDOWN. */
+/* In any format up to FORMAT_MARKDOWN. `system` is that of the forecast, or NULL without one. */
 void output_inventory(const struct output *output, const struct inventory *inventory,
-                      enum inspect_depth depth);
+                      const struct described_system *system, enum inspect_depth depth);
 
 /* For a terminal, or as Markdown. `document` is of a struct inspection. */
 void inspect_text(const struct output *output, const struct item *document);

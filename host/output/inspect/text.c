@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "output/inspect/forecast.h"
 #include "output/inspect/inspect.h"
 #include "output/layout/prose.h"
 
@@ -232,6 +233,11 @@ void inspect_text(const struct output *output, const struct item *document)
     const struct inventory *inventory = inspection->inventory;
 
     write_header(output, inventory);
+    if (inspection->system)
+        inspect_forecast(output, inventory->load.forecast, inspection->system);
+    else if (inventory->model->streams->len)
+        prose_paragraph(output, STYLE_WARNING, "There is no forecast for this model, because %s.",
+                        forecast_obstacle(inventory->model));
     write_order(output, document, inventory);
     if (inventory->model->streams->len)
         write_memory(output, document, inventory->model);
