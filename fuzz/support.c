@@ -108,7 +108,11 @@ GPtrArray *fuzz_profiles(const struct assumptions *assumptions)
 void fuzz_use_model(const struct model *model, size_t choice)
 {
     g_autoptr(GPtrArray) runs = plain_runs();
+    struct scenario scenario = scenario_assumed(model);
+    g_autoptr(Forecast) forecast = forecast_new(model, &scenario);
 
+    if (forecast && !known(forecast->cost.cycles))
+        g_error("the forecast is not a number");
     fuzz_report(runs, model, choice);
 }
 

@@ -10,6 +10,7 @@ import pytest
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("NPUPROF_BUILD", ROOT / "build"))
 CORPUS = ROOT.parent / "shared" / "corpus"
+MEASURED = ROOT.parent / "shared" / "measured"
 
 # `make test` sets this, and then the tests run the programs that `make sanitized` built.
 SANITIZED = bool(os.environ.get("NPUPROF_SANITIZED"))
@@ -21,6 +22,7 @@ os.environ |= {
     "G_SLICE": "always-malloc",
 }
 
+needs_measured = pytest.mark.skipif(not MEASURED.is_dir(), reason="../shared/measured is not there")
 needs_corpus = pytest.mark.skipif(not CORPUS.is_dir(), reason="../shared/corpus is not there")
 
 

@@ -97,6 +97,34 @@ def test_time_follows_the_memories():
     assert one_job(model, weights_in="sram")["counters"]["AXI1_RD_DATA_BEAT_RECEIVED"] == 0
 
 
+def test_latency_and_the_limit_on_transactions_cost_time():
+    model = compiled("classifier").model
+    events = "AXI1_RD_STALL_LIMIT,AXI1_RD_TRANS_ACCEPTED,CC_STALLED_ON_BLOCKDEP"
+    usual, late, deep = (
+        one_job(model, events=events, **memory)
+        for memory in (
+            {},
+            {"external_latency": 2000},
+            {"external_latency": 2000, "external_transactions": 16},
+        )
+    )
+    reads = usual["counters"]["AXI1_RD_TRANS_ACCEPTED"]
+    assert usual["cycles"] < deep["cycles"] < late["cycles"]
+    assert late["cycles"] > 0.9 * reads * 2000 / 2
+    assert usual["counters"]["AXI1_RD_STALL_LIMIT"] < usual["cycles"] / 50
+    assert late["counters"]["AXI1_RD_STALL_LIMIT"] > late["cycles"] / 2
+    assert usual["counters"]["CC_STALLED_ON_BLOCKDEP"] > 0
+    assert one_job(model, sram_latency=500)["cycles"] > 2 * usual["cycles"]
+
+
+def test_latency_events_count_the_transactions_that_take_so_long():
+    names = [f"AXI_LATENCY_{cycles}:ifm" for cycles in ("ANY", 32, 64, 128)]
+    events = ",".join([*names, "AXI0_RD_TRANS_ACCEPTED:ifm"])
+    counters = one_job(tiny(), events=events, inferences=4, sram_latency=100)["counters"]
+    reads = counters["AXI0_RD_TRANS_ACCEPTED:ifm"]
+    assert [counters[name] for name in names] == [reads, reads, reads, 0] and reads > 0
+
+
 def commands_in(model, code):
     """Where in a one-stream .tflite file the commands with that code lie."""
     data = model.read_bytes()

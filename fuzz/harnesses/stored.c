@@ -20,7 +20,7 @@ static void compare(GPtrArray *before, GPtrArray *after, const struct output *ou
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    const struct assumptions assumptions = {.npu_hz = 4e8, .target_milliseconds = 1};
+    const struct assumptions assumptions = {.board.npu_hz = 4e8, .target_milliseconds = 1};
     const struct output output = fuzz_output(size);
     g_autoptr(GBytes) json = g_bytes_new_static(data, size);
     g_autoptr(GPtrArray) profiles = profiles_new();

@@ -91,8 +91,7 @@ static void cover_tiles(const struct decoder *decoder, const struct map_register
     }
 }
 
-/* The U85 can transpose what it writes. Its size registers hold the shape before that. */
-static struct feature_map as_stored(const struct decoder *decoder, struct feature_map map)
+struct feature_map decoder_as_stored(const struct decoder *decoder, struct feature_map map)
 {
     static const uint8_t orders[8][3] = {{0, 1, 2}, {1, 0, 2}, {0, 2, 1}, {1, 2, 0},
                                          {0, 1, 2}, {0, 1, 2}, {2, 0, 1}, {2, 1, 0}};
@@ -121,8 +120,8 @@ static struct feature_map feature_map(const struct decoder *decoder,
         return map;
     map.access.region = field(decoder->cmd0[registers->region], 0, 3);
     map.access.bytes = (uint64_t)height * width * depth * (map.bits / 8);
-    cover_tiles(decoder, registers, registers == &ofm_registers ? as_stored(decoder, map) : map,
-                &map.access);
+    cover_tiles(decoder, registers,
+                registers == &ofm_registers ? decoder_as_stored(decoder, map) : map, &map.access);
     return map;
 }
 

@@ -85,4 +85,8 @@ struct command {
 bool decoder_step(struct decoder *decoder, const uint32_t *words, uint32_t stream_bytes,
                   uint32_t offset, struct command *command, GError **error);
 
+/* The U85 can transpose what it writes. An operation's output and block have the shape before that.
+ */
+struct feature_map decoder_as_stored(const struct decoder *decoder, struct feature_map map);
+
 #endif

@@ -2,7 +2,8 @@
 
 #include "base/figure.h"
 
-static const char assumed[] = "assumed", from_summary[] = "Vela's summary";
+static const char assumed[] = "assumed", from_summary[] = "Vela's summary",
+                  from_config[] = "--vela-config";
 static const char *const speed_flags[PORT_COUNT] = {"--sram-speed", "--external-speed"};
 static const char *const latency_flags[PORT_COUNT] = {"--sram-latency", "--external-latency"};
 
@@ -59,10 +60,10 @@ static void apply_vela_config(const struct vela_system *vela, struct npu npu, en
     double ports = fmin(stated->ports_used, port_count(npu, port));
 
     state_speed(system, port, stated->clock_scale * ports * npu_bytes_per_beat(npu.kind),
-                vela->name);
+                from_config);
     if (known(stated->read_latency)) {
         memory_set_latency(timing, stated->read_latency);
-        system->memories[port].latency_source = vela->name;
+        system->memories[port].latency_source = from_config;
     }
     timing->write_latency = known_or(stated->write_latency, timing->write_latency);
     if (stated->max_reads > 0)

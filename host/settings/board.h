@@ -26,7 +26,7 @@ struct board_description {
     enum memory_kind weights_in, arena_in;
 };
 
-/* Each source is a flag, a system configuration's name, "Vela's summary" or "assumed". */
+/* Each source is a flag, "Vela's summary" or "assumed". */
 struct described_system {
     struct scenario scenario;
     double npu_hz; /* or UNKNOWN */

@@ -82,7 +82,9 @@ static struct traffic sweep_traffic(const struct kernel *kernel, const struct sw
     if (sweep->in_bricks) { /* they are moved whole, and those of a row lie side by side */
         runs.count *= steps(map->depth, BRICK_CHANNELS);
         runs.bytes = block_columns * BRICK_CHANNELS * (double)element;
-        runs.strides |= BRICK_CHANNELS * element;
+        runs.strides |=
+            (map->depth > BRICK_CHANNELS ? bases[6] : 0) |
+            (sweep->blocks_across > 1 ? sweep->block_width * BRICK_CHANNELS * element : 0);
         add_runs(kernel, runs, &traffic);
         traffic.beats =
             runs.count * runs.bytes / npu_bytes_per_beat(kernel->architecture->npu.kind);
@@ -223,10 +225,17 @@ static void count_constants(const struct kernel *kernel, enum channel channel,
 static void count_output(const struct kernel *kernel, const struct memory_map *memories,
                          struct demand *demand)
 {
-    struct sweep sweep =
-        plain_sweep(kernel, &kernel->operation->ofm, REG_OFM_PRECISION, REG_OFM_BASES);
+    const struct operation *operation = kernel->operation;
+    struct feature_map ofm = decoder_as_stored(kernel->decoder, operation->ofm);
+    struct feature_map block =
+        decoder_as_stored(kernel->decoder, (struct feature_map){.height = operation->block_height,
+                                                                .width = operation->block_width,
+                                                                .depth = operation->block_depth});
+    struct sweep sweep = plain_sweep(kernel, &ofm, REG_OFM_PRECISION, REG_OFM_BASES);
 
-    sweep.channel_step = BRICK_CHANNELS;
+    sweep.blocks_across = steps(ofm.width, block.width);
+    sweep.block_width = block.width;
+    sweep.channel_step = MIN(block.depth, BRICK_CHANNELS); /* as the output unit makes them */
     count_sweep(kernel, &sweep, CHANNEL_OFM, memories, demand);
 }
 

@@ -261,6 +261,13 @@ static const struct field model_layer_fields[] = {
     {DERIVED("number", FIELD_INDEX, get_layer_number), .places = IN_CSV | NOT_IN_JSON},
     {0},
 };
+
+const struct field layer_forecast_fields[] = {
+    {DERIVED("number", FIELD_INDEX, get_layer_number), COLUMN("#", IN_TABLE), .look = LOOK_DIM},
+    {OF_LAYER(FIELD_TEXT, short_name), COLUMN("Layer", IN_TABLE), .look = LOOK_NAME},
+    {AT("forecast", FIELD_OBJECT, load.forecast), .is_pointer = true, .members = cost_columns},
+    {0},
+};
 #undef OWNER
 
 #define OWNER struct listed_command

@@ -26,6 +26,9 @@ extern const struct field inspection_fields[];
 /* Of struct step. */
 extern const struct field step_fields[];
 
+/* Of an element of the list of layers. */
+extern const struct field layer_forecast_fields[];
+
 /* A list of the document, and one of a struct stream_entry for each depth. */
 extern const struct field memory_list, stream_lists[];
 

@@ -21,14 +21,16 @@ static const struct {
 static const char *const port_keys[PORT_COUNT] = {"sram", "external"};
 
 #define OWNER struct cost
-#define WHOLE(name, member) GETTER(name, json_figure(round(self->member)))
-WHOLE(get_cycles, cycles)
-WHOLE(get_mac_cycles, mac_cycles)
-WHOLE(get_output_cycles, output_cycles)
-WHOLE(get_sram_reads, read_bytes[PORT_SRAM])
-WHOLE(get_sram_writes, write_bytes[PORT_SRAM])
-WHOLE(get_external_reads, read_bytes[PORT_EXTERNAL])
-WHOLE(get_external_writes, write_bytes[PORT_EXTERNAL])
+#define WHOLE(name, figure) GETTER(name, json_figure(round(figure)))
+WHOLE(get_cycles, self->cycles)
+WHOLE(get_mac_cycles, self->mac_cycles)
+WHOLE(get_output_cycles, self->output_cycles)
+WHOLE(get_sram_reads, self->read_bytes[PORT_SRAM])
+WHOLE(get_sram_writes, self->write_bytes[PORT_SRAM])
+WHOLE(get_external_reads, self->read_bytes[PORT_EXTERNAL])
+WHOLE(get_external_writes, self->write_bytes[PORT_EXTERNAL])
+WHOLE(get_sram_bytes, self->read_bytes[PORT_SRAM] + self->write_bytes[PORT_SRAM])
+WHOLE(get_external_bytes, self->read_bytes[PORT_EXTERNAL] + self->write_bytes[PORT_EXTERNAL])
 GETTER(get_limit, json_text(limits[cost_main_limit(self)].key))
 
 #define IN_CSV_AS(key) .places = IN_CSV, .heading = "forecast_" key
@@ -37,14 +39,25 @@ GETTER(get_limit, json_text(limits[cost_main_limit(self)].key))
 const struct field cost_fields[] = {
     {DERIVED("cycles", FIELD_FIGURE, get_cycles), COLUMN("Forecast", IN_FOLD | IN_CSV),
      .heading = "forecast_cycles", .look = LOOK_AMOUNT},
-    {DERIVED("limit", FIELD_TEXT, get_limit), COLUMN("Limit", IN_FOLD | IN_CSV),
-     .heading = "forecast_limit"},
+    {DERIVED("limit", FIELD_TEXT, get_limit), IN_CSV_AS("limit")},
     {COST("mac_active_cycles", get_mac_cycles)},
     {COST("output_active_cycles", get_output_cycles)},
     {COST("sram_read_bytes", get_sram_reads)},
     {COST("sram_write_bytes", get_sram_writes)},
     {COST("external_read_bytes", get_external_reads)},
     {COST("external_write_bytes", get_external_writes)},
+    {0},
+};
+
+#define SHOWN(key, getter, title)                                                                  \
+    DERIVED(key, FIELD_FIGURE, getter), COLUMN(title, IN_FOLD), .look = LOOK_AMOUNT
+
+const struct field cost_columns[] = {
+    {DERIVED("cycles", FIELD_FIGURE, get_cycles), COLUMN("Cycles", IN_TABLE), .look = LOOK_AMOUNT},
+    {DERIVED("limit", FIELD_TEXT, get_limit), COLUMN("Limit", IN_TABLE)},
+    {SHOWN("mac", get_mac_cycles, "MACs active")},
+    {SHOWN("sram", get_sram_bytes, "SRAM bytes")},
+    {SHOWN("external", get_external_bytes, "External bytes")},
     {0},
 };
 #undef OWNER

@@ -6,8 +6,10 @@
 #include "profile/field.h"
 #include "settings/board.h"
 
-/* Of struct cost, and of struct described_system. */
-extern const struct field cost_fields[], described_system_fields[];
+/* Of struct cost: for JSON and CSV, and for a table of its own. */
+extern const struct field cost_fields[], cost_columns[];
+
+extern const struct field described_system_fields[];
 
 void inspect_forecast(const struct output *output, const struct cost *cost,
                       const struct described_system *system);

@@ -91,6 +91,16 @@ static void write_layers(const struct output *output, const struct item *stream)
     table_add_list(table, &stream_lists[INSPECT_LAYERS], stream);
     table_hide(table, "reads");
     table_hide(table, "writes");
+    table_hide(table, "forecast_cycles");
+    prose_table(table);
+}
+
+static void write_layer_forecasts(const struct output *output, const struct item *stream)
+{
+    g_autoptr(Table) table = table_new(output, layer_forecast_fields);
+
+    table_add_list(table, &stream_lists[INSPECT_LAYERS], stream);
+    prose_heading(output, "Stream %u: forecast", stream->index);
     prose_table(table);
 }
 
@@ -147,6 +157,8 @@ static void write_stream(const struct output *output, const struct item *item,
             prose_paragraph(output, STYLE_DIM,
                             "Chained layers run as one, so they share a number. Vela 5 puts their "
                             "estimate on the first.");
+        if (entry->load.forecast)
+            write_layer_forecasts(output, item);
     }
     if (depth == INSPECT_OPERATIONS) {
         prose_heading(output, "Stream %u: operations, in %s bytes", index,
