@@ -63,9 +63,9 @@ static void add_span(struct walk *walk, enum lane lane, uint64_t start, uint64_t
 
 static void fetch_commands(struct walk *walk)
 {
-    struct demand demand = work_count_commands(&walk->commands, walk->system, walk->fetched);
+    struct needs needs = work_count_commands(&walk->commands, walk->system, walk->fetched);
 
-    pipeline_fetch(&walk->pipeline, &demand);
+    pipeline_fetch(&walk->pipeline, &needs);
     walk->fetched.start = walk->fetched.end;
 }
 
@@ -76,7 +76,7 @@ static double jitter(const struct walk *walk)
 
     if (percent == 0)
         return 0;
-    struct timing timing = pipeline_run_kernel(&trial, &walk->kernel.demand, 0);
+    struct timing timing = pipeline_run_kernel(&trial, &walk->kernel.needs, 0);
     return g_rand_double_range(walk->system->random, 0,
                                percent / 100 * (timing.end - timing.start));
 }
@@ -84,7 +84,7 @@ static double jitter(const struct walk *walk)
 static void run_kernel(struct walk *walk)
 {
     struct work *work = &walk->kernel;
-    struct timing timing = pipeline_run_kernel(&walk->pipeline, &work->demand, jitter(walk));
+    struct timing timing = pipeline_run_kernel(&walk->pipeline, &work->needs, jitter(walk));
 
     work_count_bus_stalls(work, &walk->pipeline);
     work_count_unit_stalls(work, &timing);
@@ -95,7 +95,7 @@ static void run_kernel(struct walk *walk)
 
 static void run_dma(struct walk *walk, struct work *work)
 {
-    struct timing timing = pipeline_run_dma(&walk->pipeline, &work->demand);
+    struct timing timing = pipeline_run_dma(&walk->pipeline, &work->needs);
 
     work_count_bus_stalls(work, &walk->pipeline);
     add_span(walk, LANE_DMAS, job_time(timing.start), job_time(timing.end), work);

@@ -7,13 +7,13 @@
 
 /* Zeroed, it is no work. A chain's kernels add up in one. */
 struct work {
-    struct demand demand;
+    struct needs needs;
     struct counts counts;
 };
 
 /* Counts them, and returns what their fetch asks for. */
-struct demand work_count_commands(struct work *work, const struct system *system,
-                                  struct range commands);
+struct needs work_count_commands(struct work *work, const struct system *system,
+                                 struct range commands);
 
 /* `decoder` holds the registers as the operation sees them. */
 void work_add_operation(struct work *work, const struct system *system,

@@ -159,15 +159,15 @@ struct inventory *inventory_new(const struct model *model)
 
 void inventory_add_forecast(struct inventory *inventory, const struct forecast *forecast)
 {
-    inventory->load.forecast = &forecast->cost;
+    inventory->demand.forecast = &forecast->cost;
     for (guint s = 0; s < forecast->stream_count; s++) {
         struct stream_entry *entry = &inventory->streams[s];
 
-        entry->load.forecast = &forecast->streams[s].cost;
+        entry->demand.forecast = &forecast->streams[s].cost;
         for (guint i = 0; i < entry->stream->layers->len; i++)
             entry->layers[i].forecast = &forecast->streams[s].layers[i];
         for (guint i = 0; i < entry->stream->operations->len; i++)
-            entry->operations[i].load.forecast = &forecast->streams[s].operations[i];
+            entry->operations[i].demand.forecast = &forecast->streams[s].operations[i];
     }
 }
 

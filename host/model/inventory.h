@@ -45,7 +45,7 @@ typedef struct inventory {
 /* The model must outlive it. */
 struct inventory *inventory_new(const struct model *model);
 
-/* Gives each load its part of the forecast, which must outlive the inventory. */
+/* Gives each demand its part of the forecast, which must outlive the inventory. */
 void inventory_add_forecast(struct inventory *inventory, const struct forecast *forecast);
 
 void inventory_free(struct inventory *inventory);

@@ -13,7 +13,7 @@ struct walk {
     guint index;
     struct stream_forecast *result;
     struct pipeline pipeline;
-    struct demand chain;
+    struct needs chain;
     struct cost *chain_cost; /* that of its first kernel; NULL outside a chain */
     struct cost commands;    /* fetched since the last operation */
 };
@@ -93,25 +93,25 @@ static double external_share(const struct access *access, const void *context)
     return 1 - (double)bytes_in_sram(walk, access) / (double)(access->end - access->address);
 }
 
-static void add_demand(const struct walk *walk, struct cost *cost, const struct demand *demand)
+static void add_needs(const struct walk *walk, struct cost *cost, const struct needs *needs)
 {
     double beat = npu_bytes_per_beat(walk->stream->npu.kind);
 
-    cost->mac_cycles += demand->mac_cycles;
-    cost->output_cycles += demand->output_cycles;
+    cost->mac_cycles += needs->mac_cycles;
+    cost->output_cycles += needs->output_cycles;
     for (enum port port = 0; port < PORT_COUNT; port++) {
-        cost->read_bytes[port] += beat * demand_beats(demand, port, false);
-        cost->write_bytes[port] += beat * demand_beats(demand, port, true);
+        cost->read_bytes[port] += beat * needs_beats(needs, port, false);
+        cost->write_bytes[port] += beat * needs_beats(needs, port, true);
     }
 }
 
 static void fetch(struct walk *walk, uint32_t bytes)
 {
-    struct demand commands = demand_of_commands(walk->pipeline.architecture, bytes,
-                                                walk->scenario->weights_in == PORT_EXTERNAL);
+    struct needs commands = needs_of_commands(walk->pipeline.architecture, bytes,
+                                              walk->scenario->weights_in == PORT_EXTERNAL);
 
     pipeline_fetch(&walk->pipeline, &commands);
-    add_demand(walk, &walk->commands, &commands);
+    add_needs(walk, &walk->commands, &commands);
 }
 
 static void finish_chain(struct walk *walk)
@@ -120,7 +120,7 @@ static void finish_chain(struct walk *walk)
 
     walk->chain_cost->cycles = timing.end - timing.start;
     memcpy(walk->chain_cost->cycles_by_limit, timing.cycles, sizeof timing.cycles);
-    walk->chain = (struct demand){0};
+    walk->chain = (struct needs){0};
     walk->chain_cost = NULL;
 }
 
@@ -128,22 +128,22 @@ static void issue(struct walk *walk, const struct decoder *decoder,
                   const struct operation *operation, struct cost *cost)
 {
     const struct memory_map map = {external_share, walk};
-    struct demand demand = demand_of(walk->pipeline.architecture, decoder, operation, &map);
+    struct needs needs = needs_of(walk->pipeline.architecture, decoder, operation, &map);
     double speedup = walk->scenario->compute_speedup;
 
     if (speedup > 0) {
-        demand.mac_cycles /= speedup;
-        demand.output_cycles /= speedup;
-        demand.decoder_cycles /= speedup;
+        needs.mac_cycles /= speedup;
+        needs.output_cycles /= speedup;
+        needs.decoder_cycles /= speedup;
     }
     *cost = walk->commands;
     walk->commands = (struct cost){0};
-    add_demand(walk, cost, &demand);
+    add_needs(walk, cost, &needs);
     if (operation->kind == OPERATION_DMA) {
-        pipeline_run_dma(&walk->pipeline, &demand);
+        pipeline_run_dma(&walk->pipeline, &needs);
         return;
     }
-    demand_add(&walk->chain, &demand);
+    needs_add(&walk->chain, &needs);
     if (!walk->chain_cost)
         walk->chain_cost = cost;
     if (!operation->feeds_next)

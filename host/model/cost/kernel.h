@@ -1,10 +1,10 @@
-/* A kernel as the two halves of demand_of see it: units.c and traffic.c. */
+/* A kernel as the two halves of needs_of see it: units.c and traffic.c. */
 #ifndef NPUPROF_MODEL_COST_KERNEL_H
 #define NPUPROF_MODEL_COST_KERNEL_H
 
 #include <math.h>
 
-#include "model/cost/demand.h"
+#include "model/cost/needs.h"
 
 enum {
     SHORT_BURST_BYTES = 64, /* commands and scales come in these */
@@ -42,12 +42,12 @@ static inline double steps_in_blocks(unsigned size, unsigned block, unsigned ste
     return floor((double)size / block) * steps(block, step) + steps(size % block, step);
 }
 
-void kernel_count_units(const struct kernel *kernel, struct demand *demand);
+void kernel_count_units(const struct kernel *kernel, struct needs *needs);
 void kernel_count_traffic(const struct kernel *kernel, const struct memory_map *map,
-                          struct demand *demand);
+                          struct needs *needs);
 
 /* For DMAs, weights and commands: `bytes` in a row, `times` over. */
 void count_linear_traffic(const struct architecture *architecture, enum channel channel,
-                          double bytes, double times, double external_share, struct demand *demand);
+                          double bytes, double times, double external_share, struct needs *needs);
 
 #endif

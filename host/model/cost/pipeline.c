@@ -30,7 +30,7 @@ static double beat_bytes(const struct pipeline *pipeline)
     return npu_bytes_per_beat(pipeline->architecture->npu.kind);
 }
 
-static double buffer_beats(const struct pipeline *pipeline, const struct demand *demand,
+static double buffer_beats(const struct pipeline *pipeline, const struct needs *needs,
                            enum channel channel)
 {
     const struct architecture *architecture = pipeline->architecture;
@@ -39,8 +39,8 @@ static double buffer_beats(const struct pipeline *pipeline, const struct demand 
     case CHANNEL_IFM:
         return architecture->read_buffer_beats.ifm;
     case CHANNEL_WEIGHTS:
-        return demand->fast_weights ? architecture->read_buffer_beats.fast_weights
-                                    : architecture->read_buffer_beats.weights;
+        return needs->fast_weights ? architecture->read_buffer_beats.fast_weights
+                                   : architecture->read_buffer_beats.weights;
     case CHANNEL_DMA_READ:
         return architecture->read_buffer_beats.dma;
     case CHANNEL_COMMANDS:
@@ -61,11 +61,11 @@ static double transaction_cycles(const struct memory_timing *memory, enum channe
 }
 
 struct memory_cycles pipeline_memory_cycles(const struct pipeline *pipeline,
-                                            const struct demand *demand, enum port port,
+                                            const struct needs *needs, enum port port,
                                             enum channel channel)
 {
     const struct memory_timing *memory = &pipeline->memories[port];
-    struct traffic traffic = demand->traffic[port][channel];
+    struct traffic traffic = needs->traffic[port][channel];
     double at_once = channel_writes(channel) ? memory->max_writes : memory->max_reads;
 
     if (!(traffic.beats > 0))
@@ -78,18 +78,18 @@ struct memory_cycles pipeline_memory_cycles(const struct pipeline *pipeline,
 
 /* For the first `share` of a channel's traffic. It moves as fast as the memory does, or as much in
  * each latency as it can have under way, whichever is slower. */
-static struct flow flow_of(const struct pipeline *pipeline, const struct demand *demand,
+static struct flow flow_of(const struct pipeline *pipeline, const struct needs *needs,
                            enum channel channel, double share)
 {
-    double buffer = buffer_beats(pipeline, demand, channel);
+    double buffer = buffer_beats(pipeline, needs, channel);
     double beats = 0, latencies = 0, by_speed = 0, by_latency = 0;
 
     for (enum port port = 0; port < PORT_COUNT; port++) {
-        struct traffic traffic = demand->traffic[port][channel];
+        struct traffic traffic = needs->traffic[port][channel];
 
         if (!(traffic.beats > 0))
             continue;
-        struct memory_cycles cycles = pipeline_memory_cycles(pipeline, demand, port, channel);
+        struct memory_cycles cycles = pipeline_memory_cycles(pipeline, needs, port, channel);
         double latency = transaction_cycles(&pipeline->memories[port], channel, traffic);
 
         beats += traffic.beats;
@@ -106,13 +106,13 @@ static struct flow flow_of(const struct pipeline *pipeline, const struct demand 
 
 /* All channels share a memory's speed. Reads share one limit on transactions, and writes another.
  */
-static double busy_cycles(const struct pipeline *pipeline, const struct demand *demand,
+static double busy_cycles(const struct pipeline *pipeline, const struct needs *needs,
                           enum port port)
 {
     double by_speed = 0, by_transactions[2] = {0};
 
     for (enum channel channel = 0; channel < CHANNEL_COUNT; channel++) {
-        struct memory_cycles cycles = pipeline_memory_cycles(pipeline, demand, port, channel);
+        struct memory_cycles cycles = pipeline_memory_cycles(pipeline, needs, port, channel);
 
         by_speed += cycles.by_speed;
         by_transactions[channel_writes(channel)] += cycles.by_transactions;
@@ -121,10 +121,10 @@ static double busy_cycles(const struct pipeline *pipeline, const struct demand *
 }
 
 /* A memory serves operations in the order of their issue. Returns when it has served this one. */
-static double use_memory(struct pipeline *pipeline, const struct demand *demand, enum port port,
+static double use_memory(struct pipeline *pipeline, const struct needs *needs, enum port port,
                          double start)
 {
-    double cycles = busy_cycles(pipeline, demand, port);
+    double cycles = busy_cycles(pipeline, needs, port);
 
     if (cycles == 0)
         return start;
@@ -152,11 +152,11 @@ static void hold_parser(struct pipeline *pipeline, double until, enum limit caus
     }
 }
 
-void pipeline_fetch(struct pipeline *pipeline, const struct demand *commands)
+void pipeline_fetch(struct pipeline *pipeline, const struct needs *commands)
 {
     struct flow flow = flow_of(pipeline, commands, CHANNEL_COMMANDS, 1);
-    double bytes = beat_bytes(pipeline) * (demand_beats(commands, PORT_SRAM, false) +
-                                           demand_beats(commands, PORT_EXTERNAL, false));
+    double bytes = beat_bytes(pipeline) * (needs_beats(commands, PORT_SRAM, false) +
+                                           needs_beats(commands, PORT_EXTERNAL, false));
     double busy = 0;
 
     if (bytes == 0)
@@ -231,9 +231,9 @@ static void share_out(const struct pipeline *pipeline, double stages[LIMIT_COUNT
 }
 
 /* A memory that is the limit counts against the channel that moves most through it. */
-static enum limit main_user(const struct demand *demand, enum port port)
+static enum limit main_user(const struct needs *needs, enum port port)
 {
-    const struct traffic *traffic = demand->traffic[port];
+    const struct traffic *traffic = needs->traffic[port];
     double input = traffic[CHANNEL_IFM].beats, output = traffic[CHANNEL_OFM].beats;
 
     if (traffic[CHANNEL_WEIGHTS].beats + traffic[CHANNEL_SCALES].beats > input + output)
@@ -242,35 +242,35 @@ static enum limit main_user(const struct demand *demand, enum port port)
 }
 
 /* A piece keeps its place in the input buffer from its request until the MACs have used it. */
-static struct flow input_flow(const struct pipeline *pipeline, const struct demand *demand,
+static struct flow input_flow(const struct pipeline *pipeline, const struct needs *needs,
                               double mac_cycles, double *first_piece)
 {
-    struct flow input = flow_of(pipeline, demand, CHANNEL_IFM, 1);
-    double pieces = demand->input_pieces;
+    struct flow input = flow_of(pipeline, needs, CHANNEL_IFM, 1);
+    double pieces = needs->input_pieces;
 
-    *first_piece = fmax(flow_of(pipeline, demand, CHANNEL_IFM, 1 / pieces).cycles,
-                        demand->input_cycles / pieces);
+    *first_piece = fmax(flow_of(pipeline, needs, CHANNEL_IFM, 1 / pieces).cycles,
+                        needs->input_cycles / pieces);
     double stay = input.latency + *first_piece + mac_cycles / pieces;
 
     input.cycles =
-        max3(input.cycles, demand->input_cycles, (pieces - 1) * stay / demand->input_pieces_held);
+        max3(input.cycles, needs->input_cycles, (pieces - 1) * stay / needs->input_pieces_held);
     return input;
 }
 
-struct timing pipeline_run_kernel(struct pipeline *pipeline, const struct demand *demand,
+struct timing pipeline_run_kernel(struct pipeline *pipeline, const struct needs *needs,
                                   double extra_cycles)
 {
     struct timing timing = {.start = pipeline->kernel_ends[0]};
-    double pieces = demand->input_pieces, blocks = demand->output_pieces, first_piece = 0;
-    double mac_cycles = fmax(demand->mac_cycles, demand->decoder_cycles);
-    struct flow input = input_flow(pipeline, demand, mac_cycles, &first_piece);
-    struct flow weights = flow_of(pipeline, demand, CHANNEL_WEIGHTS, 1);
-    struct flow scales = flow_of(pipeline, demand, CHANNEL_SCALES, 1);
-    struct flow writes = flow_of(pipeline, demand, CHANNEL_OFM, 1);
+    double pieces = needs->input_pieces, blocks = needs->output_pieces, first_piece = 0;
+    double mac_cycles = fmax(needs->mac_cycles, needs->decoder_cycles);
+    struct flow input = input_flow(pipeline, needs, mac_cycles, &first_piece);
+    struct flow weights = flow_of(pipeline, needs, CHANNEL_WEIGHTS, 1);
+    struct flow scales = flow_of(pipeline, needs, CHANNEL_SCALES, 1);
+    struct flow writes = flow_of(pipeline, needs, CHANNEL_OFM, 1);
     double stages[LIMIT_COUNT] = {
-        [LIMIT_MACS] = demand->mac_cycles,
-        [LIMIT_OUTPUT_UNIT] = demand->output_cycles,
-        [LIMIT_WEIGHTS] = fmax(weights.cycles, demand->decoder_cycles),
+        [LIMIT_MACS] = needs->mac_cycles,
+        [LIMIT_OUTPUT_UNIT] = needs->output_cycles,
+        [LIMIT_WEIGHTS] = fmax(weights.cycles, needs->decoder_cycles),
         [LIMIT_SCALES] = scales.cycles,
         [LIMIT_INPUT] = input.cycles,
         [LIMIT_WRITING] = writes.cycles,
@@ -281,7 +281,7 @@ struct timing pipeline_run_kernel(struct pipeline *pipeline, const struct demand
     double weights_start = fmax(pipeline->parser, pipeline->weights);
     double scales_start = fmax(pipeline->parser, pipeline->scales);
     double input_start =
-        fmax(pipeline->parser, timing.start - (demand->reads_early ? input.latency : 0));
+        fmax(pipeline->parser, timing.start - (needs->reads_early ? input.latency : 0));
 
     double mac_start =
         fmax(input_start + input.latency + first_piece, weights_start + weights.latency);
@@ -293,17 +293,16 @@ struct timing pipeline_run_kernel(struct pipeline *pipeline, const struct demand
     /* A block's first results are ready when its last piece of input is begun. */
     double output_start = fmax(mac_start + mac_span / blocks, scales_start + scales.latency);
     double end =
-        max3(output_start + fmax(demand->output_cycles, writes.cycles),
-             mac_end + fmax(demand->output_cycles / blocks,
-                            flow_of(pipeline, demand, CHANNEL_OFM, 1 / blocks).cycles),
+        max3(output_start + fmax(needs->output_cycles, writes.cycles),
+             mac_end + fmax(needs->output_cycles / blocks,
+                            flow_of(pipeline, needs, CHANNEL_OFM, 1 / blocks).cycles),
              fetch_end(scales, scales_start, mac_start + mac_span * (1 / blocks - 1 / pieces)));
 
     for (enum port port = 0; port < PORT_COUNT; port++) {
-        enum limit user = main_user(demand, port);
+        enum limit user = main_user(needs, port);
 
-        end = fmax(end, use_memory(pipeline, demand, port,
-                                   user == LIMIT_WEIGHTS ? weights_start : input_start));
-        stages[user] = fmax(stages[user], busy_cycles(pipeline, demand, port));
+        end = fmax(end, use_memory(pipeline, needs, port, fmax(pipeline->parser, timing.start)));
+        stages[user] = fmax(stages[user], busy_cycles(pipeline, needs, port));
     }
     end += extra_cycles;
     timing.end = end + writes.latency;
@@ -317,10 +316,10 @@ struct timing pipeline_run_kernel(struct pipeline *pipeline, const struct demand
     return timing;
 }
 
-struct timing pipeline_run_dma(struct pipeline *pipeline, const struct demand *demand)
+struct timing pipeline_run_dma(struct pipeline *pipeline, const struct needs *needs)
 {
-    struct flow reads = flow_of(pipeline, demand, CHANNEL_DMA_READ, 1);
-    struct flow writes = flow_of(pipeline, demand, CHANNEL_DMA_WRITE, 1);
+    struct flow reads = flow_of(pipeline, needs, CHANNEL_DMA_READ, 1);
+    struct flow writes = flow_of(pipeline, needs, CHANNEL_DMA_WRITE, 1);
     unsigned in_flight = architecture_dmas_in_flight(pipeline->architecture);
     double cycles = reads.latency + fmax(reads.cycles, writes.cycles);
 
@@ -328,7 +327,7 @@ struct timing pipeline_run_dma(struct pipeline *pipeline, const struct demand *d
     double start = fmax(pipeline->parser, pipeline->dma), end = start + cycles;
 
     for (enum port port = 0; port < PORT_COUNT; port++)
-        end = fmax(end, use_memory(pipeline, demand, port, start));
+        end = fmax(end, use_memory(pipeline, needs, port, start));
     pipeline->dma = end - reads.latency * reads.buffered;
     record_end(pipeline->dma_ends, fmax(end + writes.latency, pipeline->dma_ends[0]));
     return (struct timing){.start = end - cycles, .end = pipeline->dma_ends[0]};

@@ -6,8 +6,8 @@
 #ifndef NPUPROF_MODEL_COST_PIPELINE_H
 #define NPUPROF_MODEL_COST_PIPELINE_H
 
-#include "model/cost/demand.h"
 #include "model/cost/memory.h"
+#include "model/cost/needs.h"
 
 enum {
     MAX_IN_FLIGHT = 4, /* of kernels, or of DMAs */
@@ -46,15 +46,15 @@ struct pipeline pipeline_new(const struct architecture *architecture,
                              const struct memory_timing memories[PORT_COUNT]);
 
 /* The commands that lead up to the next operation or wait. */
-void pipeline_fetch(struct pipeline *pipeline, const struct demand *commands);
+void pipeline_fetch(struct pipeline *pipeline, const struct needs *commands);
 
 /* Obeys the command if it is a wait. */
 void pipeline_wait(struct pipeline *pipeline, const struct command *command);
 
 /* A U85 chain is one kernel. `extra_cycles` lengthens it. */
-struct timing pipeline_run_kernel(struct pipeline *pipeline, const struct demand *demand,
+struct timing pipeline_run_kernel(struct pipeline *pipeline, const struct needs *needs,
                                   double extra_cycles);
-struct timing pipeline_run_dma(struct pipeline *pipeline, const struct demand *demand);
+struct timing pipeline_run_dma(struct pipeline *pipeline, const struct needs *needs);
 
 /* When all that was issued has finished. */
 double pipeline_end(const struct pipeline *pipeline);
@@ -64,7 +64,7 @@ struct memory_cycles {
     double by_speed, by_transactions;
 };
 struct memory_cycles pipeline_memory_cycles(const struct pipeline *pipeline,
-                                            const struct demand *demand, enum port port,
+                                            const struct needs *needs, enum port port,
                                             enum channel channel);
 
 #endif

@@ -23,25 +23,25 @@ struct sweep {
 };
 
 static void add_traffic(enum channel channel, struct traffic traffic, double external_share,
-                        struct demand *demand)
+                        struct needs *needs)
 {
     for (enum port port = 0; port < PORT_COUNT; port++) {
         double share = port == PORT_EXTERNAL ? external_share : 1 - external_share;
 
-        demand->traffic[port][channel].beats += share * traffic.beats;
-        demand->traffic[port][channel].transactions += share * traffic.transactions;
+        needs->traffic[port][channel].beats += share * traffic.beats;
+        needs->traffic[port][channel].transactions += share * traffic.transactions;
     }
 }
 
 void count_linear_traffic(const struct architecture *architecture, enum channel channel,
-                          double bytes, double times, double external_share, struct demand *demand)
+                          double bytes, double times, double external_share, struct needs *needs)
 {
     bool short_bursts = channel == CHANNEL_COMMANDS || channel == CHANNEL_SCALES;
     double burst = short_bursts ? SHORT_BURST_BYTES : architecture_burst_bytes(architecture);
     struct traffic traffic = {times * steps(bytes, npu_bytes_per_beat(architecture->npu.kind)),
                               times * steps(bytes, burst)};
 
-    add_traffic(channel, traffic, external_share, demand);
+    add_traffic(channel, traffic, external_share, needs);
 }
 
 /* Stretches of memory of one length, which start at `address` plus multiples of `strides`. */
@@ -122,16 +122,16 @@ static double input_cycles_per_pixel(const struct kernel *kernel, const struct s
 
 static void count_sweep(const struct kernel *kernel, const struct sweep *sweep,
                         enum channel channel, const struct memory_map *memories,
-                        struct demand *demand)
+                        struct needs *needs)
 {
     const struct feature_map *map = sweep->map;
 
     if (map->access.region == REGION_NONE)
         return;
     add_traffic(channel, sweep_traffic(kernel, sweep),
-                memories->external_share(&map->access, memories->context), demand);
+                memories->external_share(&map->access, memories->context), needs);
     if (channel == CHANNEL_IFM)
-        demand->input_cycles +=
+        needs->input_cycles +=
             sweep->times * sweep->rows * sweep->columns * input_cycles_per_pixel(kernel, sweep);
 }
 
@@ -174,7 +174,7 @@ static struct sweep operand_sweep(const struct kernel *kernel, const struct feat
 }
 
 static void count_windowed_input(const struct kernel *kernel, const struct memory_map *memories,
-                                 struct demand *demand)
+                                 struct needs *needs)
 {
     const struct operation *operation = kernel->operation;
     const struct feature_map *ifm = &operation->ifm, *ofm = &operation->ofm;
@@ -201,29 +201,29 @@ static void count_windowed_input(const struct kernel *kernel, const struct memor
         double pixels = sweep.rows / kernel->rows * sweep.columns / kernel->columns / parts;
 
         held = kernel->architecture->input_buffer_bytes / (pixels * channels * ifm->bits / 8);
-        demand->input_pieces_held = CLAMP(held, DOUBLE_BUFFERED, U85_PIECES_UNDER_WAY);
+        needs->input_pieces_held = CLAMP(held, DOUBLE_BUFFERED, U85_PIECES_UNDER_WAY);
         if (kernel->mixes_channels) /* the last piece may be a shallow one */
             held *= pieces / parts * channels / rounded_up(ifm->depth, BRICK_CHANNELS);
     }
     /* Blocks follow each other in depth. They share their input if the buffer holds all of it. */
     if (kernel->mixes_channels && pieces > held)
         sweep.times = kernel->slices;
-    count_sweep(kernel, &sweep, CHANNEL_IFM, memories, demand);
-    demand->input_pieces *= pieces;
+    count_sweep(kernel, &sweep, CHANNEL_IFM, memories, needs);
+    needs->input_pieces *= pieces;
 }
 
 static void count_constants(const struct kernel *kernel, enum channel channel,
                             const struct access *access, const struct memory_map *memories,
-                            struct demand *demand)
+                            struct needs *needs)
 {
     if (access->region != REGION_NONE)
         count_linear_traffic(kernel->architecture, channel, (double)access->bytes,
                              kernel->rows * kernel->columns,
-                             memories->external_share(access, memories->context), demand);
+                             memories->external_share(access, memories->context), needs);
 }
 
 static void count_output(const struct kernel *kernel, const struct memory_map *memories,
-                         struct demand *demand)
+                         struct needs *needs)
 {
     const struct operation *operation = kernel->operation;
     struct feature_map ofm = decoder_as_stored(kernel->decoder, operation->ofm);
@@ -236,39 +236,39 @@ static void count_output(const struct kernel *kernel, const struct memory_map *m
     sweep.blocks_across = steps(ofm.width, block.width);
     sweep.block_width = block.width;
     sweep.channel_step = MIN(block.depth, BRICK_CHANNELS); /* as the output unit makes them */
-    count_sweep(kernel, &sweep, CHANNEL_OFM, memories, demand);
+    count_sweep(kernel, &sweep, CHANNEL_OFM, memories, needs);
 }
 
 void kernel_count_traffic(const struct kernel *kernel, const struct memory_map *memories,
-                          struct demand *demand)
+                          struct needs *needs)
 {
     const struct operation *operation = kernel->operation;
     const struct feature_map *ofm = &operation->ofm;
     struct sweep second =
         operand_sweep(kernel, &operation->ifm2, REG_IFM2_PRECISION, REG_IFM2_BASES);
 
-    demand->input_pieces = demand->output_pieces = kernel->rows * kernel->columns * kernel->slices;
-    demand->input_pieces_held = DOUBLE_BUFFERED;
+    needs->input_pieces = needs->output_pieces = kernel->rows * kernel->columns * kernel->slices;
+    needs->input_pieces_held = DOUBLE_BUFFERED;
     if (operation->kernel_width) {
-        count_windowed_input(kernel, memories, demand);
+        count_windowed_input(kernel, memories, needs);
     } else {
         struct sweep first =
             operand_sweep(kernel, &operation->ifm, REG_IFM_PRECISION, REG_IFM_BASES);
 
-        count_sweep(kernel, &first, CHANNEL_IFM, memories, demand);
+        count_sweep(kernel, &first, CHANNEL_IFM, memories, needs);
     }
     if (kernel->u85 && operation->kind == OPERATION_ELEMENTWISE) {
         double bytes = (double)ofm->height * ofm->width * ofm->depth * ofm->bits / 8;
 
-        demand->input_pieces = demand->output_pieces =
-            fmax(demand->output_pieces, bytes / STREAMED_PIECE_BYTES);
-        demand->input_pieces_held = demand->input_pieces;
+        needs->input_pieces = needs->output_pieces =
+            fmax(needs->output_pieces, bytes / STREAMED_PIECE_BYTES);
+        needs->input_pieces_held = needs->input_pieces;
     }
     if (operation->kind == OPERATION_CONV && operation->ifm2.height == 1 &&
         !operation->weights.bytes)
         second.times = kernel->rows * kernel->columns; /* a matrix product's second operand */
-    count_sweep(kernel, &second, CHANNEL_IFM, memories, demand);
-    count_constants(kernel, CHANNEL_WEIGHTS, &operation->weights, memories, demand);
-    count_constants(kernel, CHANNEL_SCALES, &operation->scales, memories, demand);
-    count_output(kernel, memories, demand);
+    count_sweep(kernel, &second, CHANNEL_IFM, memories, needs);
+    count_constants(kernel, CHANNEL_WEIGHTS, &operation->weights, memories, needs);
+    count_constants(kernel, CHANNEL_SCALES, &operation->scales, memories, needs);
+    count_output(kernel, memories, needs);
 }

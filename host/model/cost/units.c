@@ -180,16 +180,16 @@ static double output_cycles(const struct kernel *kernel)
            steps_in_blocks(ofm->depth, operation->block_depth, group) * group * per_element;
 }
 
-void kernel_count_units(const struct kernel *kernel, struct demand *demand)
+void kernel_count_units(const struct kernel *kernel, struct needs *needs)
 {
     const struct operation *operation = kernel->operation;
 
-    demand->output_cycles = output_cycles(kernel);
+    needs->output_cycles = output_cycles(kernel);
     if (!operation->kernel_width || !operation->ifm.bits)
         return;
     double cycles = microblock_cycles(kernel);
 
-    demand->mac_cycles = cycles * microblocks_in_area(kernel) * microblocks_in_depth(kernel);
+    needs->mac_cycles = cycles * microblocks_in_area(kernel) * microblocks_in_depth(kernel);
     if (operation->weights.bytes)
-        demand->decoder_cycles = decoder_cycles(kernel, cycles, demand->fast_weights);
+        needs->decoder_cycles = decoder_cycles(kernel, cycles, needs->fast_weights);
 }

@@ -265,7 +265,7 @@ static const struct field model_layer_fields[] = {
 const struct field layer_forecast_fields[] = {
     {DERIVED("number", FIELD_INDEX, get_layer_number), COLUMN("#", IN_TABLE), .look = LOOK_DIM},
     {OF_LAYER(FIELD_TEXT, short_name), COLUMN("Layer", IN_TABLE), .look = LOOK_NAME},
-    {AT("forecast", FIELD_OBJECT, load.forecast), .is_pointer = true, .members = cost_columns},
+    {AT("forecast", FIELD_OBJECT, demand.forecast), .is_pointer = true, .members = cost_columns},
     {0},
 };
 #undef OWNER

@@ -157,7 +157,7 @@ static void write_stream(const struct output *output, const struct item *item,
             prose_paragraph(output, STYLE_DIM,
                             "Chained layers run as one, so they share a number. Vela 5 puts their "
                             "estimate on the first.");
-        if (entry->load.forecast)
+        if (entry->demand.forecast)
             write_layer_forecasts(output, item);
     }
     if (depth == INSPECT_OPERATIONS) {
@@ -246,7 +246,7 @@ void inspect_text(const struct output *output, const struct item *document)
 
     write_header(output, inventory);
     if (inspection->system)
-        inspect_forecast(output, inventory->load.forecast, inspection->system);
+        inspect_forecast(output, inventory->demand.forecast, inspection->system);
     else if (inventory->model->streams->len)
         prose_paragraph(output, STYLE_WARNING, "There is no forecast for this model, because %s.",
                         forecast_obstacle(inventory->model));

@@ -1,4 +1,4 @@
-#include "model/cost/demand.h"
+#include "model/cost/needs.h"
 
 #include "model/cost/kernel.h"
 #include "model/registers.h"
@@ -75,47 +75,47 @@ static struct kernel read_kernel(const struct architecture *architecture,
 
 static void count_dma_side(const struct architecture *architecture, enum channel channel,
                            const struct access *access, double row_bytes,
-                           const struct memory_map *map, struct demand *demand)
+                           const struct memory_map *map, struct needs *needs)
 {
     if (access->region != REGION_NONE && row_bytes > 0)
         count_linear_traffic(architecture, channel, row_bytes, (double)access->bytes / row_bytes,
-                             map->external_share(access, map->context), demand);
+                             map->external_share(access, map->context), needs);
 }
 
-struct demand demand_of(const struct architecture *architecture, const struct decoder *decoder,
-                        const struct operation *operation, const struct memory_map *map)
+struct needs needs_of(const struct architecture *architecture, const struct decoder *decoder,
+                      const struct operation *operation, const struct memory_map *map)
 {
-    struct demand demand = {0};
+    struct needs needs = {0};
 
     if (operation->kind == OPERATION_DMA) {
         double row_bytes = (uint32_t)decoder->cmd1[REG_DMA_LENGTH];
 
-        count_dma_side(architecture, CHANNEL_DMA_READ, &operation->source, row_bytes, map, &demand);
+        count_dma_side(architecture, CHANNEL_DMA_READ, &operation->source, row_bytes, map, &needs);
         count_dma_side(architecture, CHANNEL_DMA_WRITE, &operation->destination, row_bytes, map,
-                       &demand);
-        return demand;
+                       &needs);
+        return needs;
     }
     struct kernel kernel = read_kernel(architecture, decoder, operation);
 
-    demand.reads_early = decoder->cmd0[REG_BLOCK_DEPENDENCY] > 0;
-    demand.fast_weights = kernel.u85 && kernel_field(&kernel, REG_WEIGHT_FORMAT, 0, 1);
-    kernel_count_units(&kernel, &demand);
-    kernel_count_traffic(&kernel, map, &demand);
-    return demand;
+    needs.reads_early = decoder->cmd0[REG_BLOCK_DEPENDENCY] > 0;
+    needs.fast_weights = kernel.u85 && kernel_field(&kernel, REG_WEIGHT_FORMAT, 0, 1);
+    kernel_count_units(&kernel, &needs);
+    kernel_count_traffic(&kernel, map, &needs);
+    return needs;
 }
 
-struct demand demand_of_commands(const struct architecture *architecture, double bytes,
-                                 double external_share)
+struct needs needs_of_commands(const struct architecture *architecture, double bytes,
+                               double external_share)
 {
-    struct demand demand = {0};
+    struct needs needs = {0};
 
     /* Commands run on from one operation to the next, so nothing is rounded up. */
     count_linear_traffic(architecture, CHANNEL_COMMANDS, SHORT_BURST_BYTES,
-                         bytes / SHORT_BURST_BYTES, external_share, &demand);
-    return demand;
+                         bytes / SHORT_BURST_BYTES, external_share, &needs);
+    return needs;
 }
 
-static void add_scaled(struct demand *sum, const struct demand *more, double factor)
+static void add_scaled(struct needs *sum, const struct needs *more, double factor)
 {
     sum->input_cycles += factor * more->input_cycles;
     sum->decoder_cycles += factor * more->decoder_cycles;
@@ -131,7 +131,7 @@ static void add_scaled(struct demand *sum, const struct demand *more, double fac
     }
 }
 
-void demand_add(struct demand *chain, const struct demand *kernel)
+void needs_add(struct needs *chain, const struct needs *kernel)
 {
     if (chain->output_pieces > 0)
         add_scaled(chain, kernel, 1);
@@ -139,17 +139,17 @@ void demand_add(struct demand *chain, const struct demand *kernel)
         *chain = *kernel;
 }
 
-void demand_scale(struct demand *demand, double factor)
+void needs_scale(struct needs *needs, double factor)
 {
-    add_scaled(demand, demand, factor - 1);
+    add_scaled(needs, needs, factor - 1);
 }
 
-double demand_beats(const struct demand *demand, enum port port, bool writes)
+double needs_beats(const struct needs *needs, enum port port, bool writes)
 {
     double beats = 0;
 
     for (enum channel channel = 0; channel < CHANNEL_COUNT; channel++)
         if (channel_writes(channel) == writes)
-            beats += demand->traffic[port][channel].beats;
+            beats += needs->traffic[port][channel].beats;
     return beats;
 }

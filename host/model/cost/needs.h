@@ -1,6 +1,6 @@
 /* What an operation asks of the NPU's units and of its bus, however fast the memories are. */
-#ifndef NPUPROF_MODEL_COST_DEMAND_H
-#define NPUPROF_MODEL_COST_DEMAND_H
+#ifndef NPUPROF_MODEL_COST_NEEDS_H
+#define NPUPROF_MODEL_COST_NEEDS_H
 
 #include "model/cost/architecture.h"
 #include "model/decode.h"
@@ -10,7 +10,7 @@ struct traffic {
 };
 
 /* Zeroed, it asks for nothing. */
-struct demand {
+struct needs {
     /* The cycles for which each unit works */
     double input_cycles;   /* filling the input buffer */
     double decoder_cycles; /* unpacking weights */
@@ -32,18 +32,18 @@ struct memory_map {
 };
 
 /* `decoder` holds the registers as the operation sees them. */
-struct demand demand_of(const struct architecture *architecture, const struct decoder *decoder,
-                        const struct operation *operation, const struct memory_map *map);
+struct needs needs_of(const struct architecture *architecture, const struct decoder *decoder,
+                      const struct operation *operation, const struct memory_map *map);
 
-struct demand demand_of_commands(const struct architecture *architecture, double bytes,
-                                 double external_share);
+struct needs needs_of_commands(const struct architecture *architecture, double bytes,
+                               double external_share);
 
 /* Adds a kernel to a U85 chain, which runs as one kernel in the pieces of its first. */
-void demand_add(struct demand *chain, const struct demand *kernel);
+void needs_add(struct needs *chain, const struct needs *kernel);
 
 /* The same operation, `factor` times as large. */
-void demand_scale(struct demand *demand, double factor);
+void needs_scale(struct needs *needs, double factor);
 
-double demand_beats(const struct demand *demand, enum port port, bool writes);
+double needs_beats(const struct needs *needs, enum port port, bool writes);
 
 #endif
