@@ -88,7 +88,8 @@ def test_fused_split_removed_cascaded_and_chained():
 def test_csv_names_and_spells_things_as_json_does():
     path = compiled("classifier", "ethos-u85-256").model
     for row, layer in zip(sheet("inspect", path, "--layers"), layers(inspect(path)), strict=True):
-        assert set(row) - set(layer) == {"stream"}
+        forecast = {f"forecast_{key}" for key in layer["forecast"]}
+        assert set(row) - set(layer) == {"stream", *forecast}
         assert row["chained"] == json.dumps(layer["chained"])
     assert {row["reserved"] for row in sheet("events", "u85")} == {"true", "false"}
 
@@ -194,7 +195,8 @@ def keys_in(value):
 
 
 def test_the_docs_name_every_json_key():
-    documented = set(re.findall(r"`(\w+)`", (ROOT / "docs" / "inspect.md").read_text()))
+    pages = [(ROOT / "docs" / page).read_text() for page in ("inspect.md", "forecast.md")]
+    documented = set(re.findall(r"`(\w+)`", "".join(pages)))
     keys = keys_in([inspect(compiled("mixed").model, "--disassemble"), events("u85")])
     assert "fed_by" in keys
     assert keys - documented == set()
