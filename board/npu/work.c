@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "model/cost/count.h"
+
 enum {
     BYTES_PER_WEIGHT_WORD = 16,
     DECODER_CYCLES_PER_BLOCK = 8,

@@ -1,6 +1,7 @@
 #include "model/cost/forecast.h"
 
 #include "format/stream.h"
+#include "model/cost/count.h"
 
 enum {
     REGION_CONSTANTS = 0,

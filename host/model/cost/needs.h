@@ -31,13 +31,6 @@ struct memory_map {
     const void *context;
 };
 
-/* `decoder` holds the registers as the operation sees them. */
-struct needs needs_of(const struct architecture *architecture, const struct decoder *decoder,
-                      const struct operation *operation, const struct memory_map *map);
-
-struct needs needs_of_commands(const struct architecture *architecture, double bytes,
-                               double external_share);
-
 /* Adds a kernel to a U85 chain, which runs as one kernel in the pieces of its first. */
 void needs_add(struct needs *chain, const struct needs *kernel);
 
