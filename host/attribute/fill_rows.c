@@ -43,8 +43,7 @@ static GHashTable *add_sampled(struct profile *profile, const struct model *mode
 {
     GHashTable *attributed = g_hash_table_new(NULL, NULL);
 
-    for (guint i = 0; i < placements->len; i++) {
-        const struct placement *placement = &g_array_index(placements, struct placement, i);
+    FOR_EACH_ELEMENT (const struct placement, placement, placements) {
         const struct run_stream *measured = placement->measured;
         const struct stream *stream = model->streams->pdata[placement->stream];
         GArray *stream_units = units->pdata[placement->stream];
@@ -117,8 +116,7 @@ static void add_reported(struct profile *profile, struct in_place *remainder)
     const struct run *run = profile->run;
     double left = run_mean(run, run->npu_cycles);
 
-    for (guint i = 0; i < run->rows->len; i++) {
-        const struct run_row *reported = run->rows->pdata[i];
+    FOR_EACH (const struct run_row, reported, run->rows) {
         struct row *row = profile_add_row(profile, ROW_REPORTED, reported->name);
 
         set_exactly(row, reported->cycles, &reported->counters, 1);
@@ -136,10 +134,10 @@ static void add_remainder(struct profile *profile, struct in_place *remainder)
 
     if (known(remainder->cycles))
         profile_add_row(profile, ROW_REMAINDER, REMAINDER_NAME)->in_place = *remainder;
-    for (guint i = 0; i < profile->rows->len; i++)
-        accumulate(&profile->row_cycles, ((struct row *)profile->rows->pdata[i])->in_place.cycles);
-    for (guint i = 0; i < profile->rows->len; i++) {
-        struct in_place *in_place = &((struct row *)profile->rows->pdata[i])->in_place;
+    FOR_EACH (struct row, row, profile->rows)
+        accumulate(&profile->row_cycles, row->in_place.cycles);
+    FOR_EACH (struct row, row, profile->rows) {
+        struct in_place *in_place = &row->in_place;
 
         in_place->share = has_total ? ratio(in_place->cycles, profile->row_cycles) : UNKNOWN;
     }
@@ -150,8 +148,8 @@ static void add_untraced_time(struct profile *profile, struct in_place *remainde
 {
     double left = run_mean(profile->run, profile->run->npu_cycles) - remainder->cycles;
 
-    for (guint i = 0; i < profile->rows->len; i++)
-        left -= known_or(((struct row *)profile->rows->pdata[i])->in_place.cycles, 0);
+    FOR_EACH (struct row, row, profile->rows)
+        left -= known_or(row->in_place.cycles, 0);
     if (profile->clock == CLOCK_NPU && left >= 1) {
         remainder->cycles += left;
         remainder->high += left;
@@ -161,16 +159,16 @@ static void add_untraced_time(struct profile *profile, struct in_place *remainde
 
 static bool has_branches(const struct model *model)
 {
-    for (guint i = 0; i < model->streams->len; i++)
-        if (((const struct stream *)model->streams->pdata[i])->has_branches)
+    FOR_EACH (const struct stream, stream, model->streams)
+        if (stream->has_branches)
             return true;
     return false;
 }
 
 static bool measures_layers(const struct run *run)
 {
-    for (guint i = 0; i < length_of(run->streams); i++)
-        if (((const struct run_stream *)run->streams->pdata[i])->kernel_sums)
+    FOR_EACH (const struct run_stream, stream, run->streams)
+        if (stream->kernel_sums)
             return true;
     return run_has_traces(run) || run_has_segments(run) || length_of(run->rows);
 }

@@ -34,8 +34,8 @@ struct ledger {
 
 bool run_has_segments(const struct run *run)
 {
-    for (guint i = 0; i < length_of(run->streams); i++)
-        if (((const struct run_stream *)run->streams->pdata[i])->segments)
+    FOR_EACH (const struct run_stream, stream, run->streams)
+        if (stream->segments)
             return true;
     return false;
 }
@@ -48,22 +48,15 @@ static void charge_free(void *item)
 
 static struct charge *charge_of(struct ledger *ledger, struct row *row)
 {
-    struct charge *charge = g_hash_table_lookup(ledger->charges, row);
-
-    if (!charge)
-        g_hash_table_insert(ledger->charges, row, charge = g_new0(struct charge, 1));
-    return charge;
+    return entry_for(ledger->charges, row, sizeof(struct charge));
 }
 
 static void add_counts(struct charge *charge, const struct counters *counters, double scale)
 {
     charge->count++;
-    for (size_t i = 0; i < counters->count; i++) {
-        const struct counter *counter = &counters->items[i];
-
+    FOR_EACH_COUNTER (counter, counters)
         accumulate(&counters_add(&charge->counters, counter->name, scale * counter->value)->runs,
                    1);
-    }
 }
 
 static struct row *add_row(struct ledger *ledger, enum row_kind kind, const char *name,
@@ -151,10 +144,10 @@ static guint skip_to(struct ledger *ledger, const struct stream *stream, guint a
 
 static void note_command_reads(struct ledger *ledger, const struct counters *baseline)
 {
-    for (size_t i = 0; i < baseline->count; i++)
-        if (g_str_has_suffix(baseline->items[i].name, "_RD_DATA_BEAT_RECEIVED") &&
-            baseline->items[i].value > ledger->commands.value)
-            ledger->commands = baseline->items[i];
+    FOR_EACH_COUNTER (counter, baseline)
+        if (g_str_has_suffix(counter->name, "_RD_DATA_BEAT_RECEIVED") &&
+            counter->value > ledger->commands.value)
+            ledger->commands = *counter;
 }
 
 /* Cutting changes neither the work of the MACs nor what is written. */
@@ -164,8 +157,7 @@ static void check_sums(const struct ledger *ledger, const struct placement *plac
     const struct run_stream *measured = placement->measured;
     GPtrArray *findings = ledger->profile->run->findings;
 
-    for (size_t i = 0; i < segments->counters.count; i++) {
-        const struct counter *sum = &segments->counters.items[i];
+    FOR_EACH_COUNTER (sum, &segments->counters) {
         double whole = ratio(counters_get(&measured->counters, sum->name), measured->jobs);
         bool adds_up = g_str_equal(sum->name, "MAC_ACTIVE") ||
                        g_str_has_suffix(sum->name, "_WR_DATA_BEAT_WRITTEN");
@@ -197,8 +189,7 @@ static void add_segments(struct ledger *ledger, const struct placement *placemen
         note_command_reads(ledger, &last->counters);
     ledger->baseline_cycles += known_or(baseline, 0);
     ledger->baselines += known(baseline);
-    for (guint i = 0; i < segments->len; i++) {
-        const struct segment *segment = &g_array_index(segments, struct segment, i);
+    FOR_EACH_ELEMENT (const struct segment, segment, segments) {
         guint first = at = skip_to(ledger, stream, at, segment->start);
 
         while (at < stream->operations->len && stream_operation(stream, at)->offset < segment->end)
@@ -244,12 +235,9 @@ static void settle(struct row *row, const struct charge *charge)
     isolated->cycles = charge->cycles;
     isolated->segments = charge->segments;
     isolated->near_fixed_cost = charge->cycles < NEAR_FIXED_COST * charge->fixed_cycles;
-    for (size_t i = 0; i < charge->counters.count; i++) {
-        const struct counter *sum = &charge->counters.items[i];
-
+    FOR_EACH_COUNTER (sum, &charge->counters)
         counters_set(&isolated->counters, sum->name,
                      sum->runs == charge->count ? sum->value : UNKNOWN);
-    }
 }
 
 static guint64 position(const struct row *row)
@@ -342,15 +330,10 @@ void isolated_add(struct profile *profile, const struct model *model, const GArr
     g_autoptr(GHashTable) charges = g_hash_table_new_full(NULL, NULL, NULL, charge_free);
     struct ledger ledger = {profile, model, owners, charges, copies, 0, 0, 0, 0, {0}};
 
-    for (guint i = 0; i < profile->rows->len; i++) {
-        struct row *row = profile->rows->pdata[i];
-
-        for (guint at = 0; at < row->operations->len; at++)
-            g_hash_table_insert(owners, row->operations->pdata[at], row);
-    }
-    for (guint i = 0; i < placements->len; i++) {
-        const struct placement *placement = &g_array_index(placements, struct placement, i);
-
+    FOR_EACH (struct row, row, profile->rows)
+        FOR_EACH (struct operation, operation, row->operations)
+            g_hash_table_insert(owners, operation, row);
+    FOR_EACH_ELEMENT (const struct placement, placement, placements) {
         ledger.whole_cycles += placement->jobs_per_inference *
                                ratio(placement->measured->npu_cycles, placement->measured->jobs);
         if (placement->measured->segments)
@@ -360,8 +343,7 @@ void isolated_add(struct profile *profile, const struct model *model, const GArr
     }
     g_ptr_array_sort(profile->rows, compare_positions);
     profile->segment_fixed_cycles = ratio(ledger.baseline_cycles, ledger.baselines);
-    for (guint i = 0; i < profile->rows->len; i++) {
-        struct row *row = profile->rows->pdata[i];
+    FOR_EACH (struct row, row, profile->rows) {
         const struct charge *charge = g_hash_table_lookup(charges, row);
 
         if (charge && !charge->incomplete)
@@ -369,10 +351,7 @@ void isolated_add(struct profile *profile, const struct model *model, const GArr
         if (charge && !ledger.unmeasured)
             accumulate(&profile->isolated_cycles, charge->cycles);
     }
-    for (guint i = 0; i < profile->rows->len; i++) {
-        struct isolated *isolated = &((struct row *)profile->rows->pdata[i])->isolated;
-
-        isolated->share = ratio(isolated->cycles, profile->isolated_cycles);
-    }
+    FOR_EACH (struct row, row, profile->rows)
+        row->isolated.share = ratio(row->isolated.cycles, profile->isolated_cycles);
     add_findings(&ledger);
 }

@@ -12,16 +12,14 @@ static char *identity(const struct run *run)
         return NULL;
     g_string_printf(text, "%d %u %d %.0f %.0f", run->npu.kind, run->npu.macs_per_cycle, run->origin,
                     run->npu_hz, run->cpu_hz);
-    for (guint i = 0; i < length_of(run->streams); i++) {
-        const struct run_stream *stream = run->streams->pdata[i];
-
+    FOR_EACH (const struct run_stream, stream, run->streams) {
         if (!stream->identified || stream->changed)
             return NULL;
         g_string_append_printf(text, " %x", stream->hash);
     }
-    for (guint i = 0; i < length_of(run->labels); i++)
-        if (!g_str_has_prefix(run->labels->pdata[i], "cut="))
-            g_string_append_printf(text, "\n%s", (const char *)run->labels->pdata[i]);
+    FOR_EACH (const char, label, run->labels)
+        if (!g_str_has_prefix(label, "cut="))
+            g_string_append_printf(text, "\n%s", label);
     return g_string_free(g_steal_pointer(&text), FALSE);
 }
 
@@ -58,11 +56,8 @@ struct pair {
 void merge_isolated_runs(GPtrArray *runs)
 {
     g_autoptr(GHashTable) pairs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    GHashTableIter each;
-    void *item;
 
-    for (guint i = 0; i < runs->len; i++) {
-        struct run *run = runs->pdata[i];
+    FOR_EACH (struct run, run, runs) {
         g_autofree char *key = identity(run);
         struct pair *pair = key ? g_hash_table_lookup(pairs, key) : NULL;
 
@@ -73,12 +68,8 @@ void merge_isolated_runs(GPtrArray *runs)
         *(run_has_segments(run) ? &pair->isolated : &pair->sampled) = run;
         pair->runs++;
     }
-    g_hash_table_iter_init(&each, pairs);
-    while (g_hash_table_iter_next(&each, NULL, &item)) {
-        const struct pair *pair = item;
-
+    FOR_EACH_VALUE (const struct pair, pair, pairs)
         if (pair->runs == 2 && pair->sampled && pair->isolated &&
             merge(pair->sampled, pair->isolated))
             g_ptr_array_remove(runs, pair->isolated);
-    }
 }

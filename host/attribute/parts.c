@@ -44,12 +44,9 @@ static double inferences_marked(const struct run *run)
 {
     double count = UNKNOWN;
 
-    for (guint i = 0; i < length_of(run->regions); i++) {
-        const struct run_region *region = run->regions->pdata[i];
-
+    FOR_EACH (const struct run_region, region, run->regions)
         if (region->kind == REGION_INFERENCE)
             accumulate(&count, region->count);
-    }
     return count;
 }
 
@@ -153,18 +150,14 @@ static void add_remaining_jobs(struct profile *profile)
     const struct run *run = profile->run;
     double jobs = 0, cpu_cycles = 0, npu_cycles = 0;
 
-    for (guint i = 0; i < length_of(run->regions); i++) {
-        const struct run_region *region = run->regions->pdata[i];
-
+    FOR_EACH (const struct run_region, region, run->regions) {
         if (region->kind == REGION_INFERENCE && region->jobs > 0) {
             jobs += region->jobs;
             cpu_cycles += region->cpu_wait_cycles;
             npu_cycles += region->npu_cycles;
         }
     }
-    for (guint i = 0; i < profile->parts->len; i++) {
-        const struct part *part = profile->parts->pdata[i];
-
+    FOR_EACH (const struct part, part, profile->parts) {
         if (part->kind == PART_NPU_JOB) {
             jobs -= part->calls * run->inferences;
             cpu_cycles -= part->cpu_cycles * run->inferences;
@@ -179,8 +172,8 @@ static double sum_parts(const struct profile *profile)
 {
     double sum = 0;
 
-    for (guint i = 0; i < profile->parts->len; i++)
-        sum += ((const struct part *)profile->parts->pdata[i])->cpu_cycles;
+    FOR_EACH (const struct part, part, profile->parts)
+        sum += part->cpu_cycles;
     return sum;
 }
 
@@ -211,9 +204,6 @@ void parts_add(struct profile *profile)
             MAX(profile->cpu_cycles - sum, 0);
         sum = profile->cpu_cycles;
     }
-    for (guint i = 0; i < profile->parts->len; i++) {
-        struct part *part = profile->parts->pdata[i];
-
+    FOR_EACH (struct part, part, profile->parts)
         part->share = ratio(part->cpu_cycles, sum);
-    }
 }

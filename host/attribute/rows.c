@@ -19,8 +19,7 @@ static double distinct_bytes(GArray *accesses)
     uint64_t end = 0, bytes = 0;
 
     g_array_sort(accesses, compare_addresses);
-    for (guint i = 0; i < accesses->len; i++) {
-        const struct access *access = &g_array_index(accesses, struct access, i);
+    FOR_EACH_ELEMENT (const struct access, access, accesses) {
         uint64_t start = MAX(end, access->address);
 
         end = MAX(end, access->address + access->bytes);
@@ -43,9 +42,7 @@ static void sum_work(struct row *row)
     struct work *work = &row->work;
 
     work->macs = work->padded_macs = work->macs_16_bit = work->input_bytes = work->output_bytes = 0;
-    for (guint i = 0; i < row->operations->len; i++) {
-        const struct operation *operation = row->operations->pdata[i];
-
+    FOR_EACH (const struct operation, operation, row->operations) {
         accumulate(&row->estimate_cycles, operation->estimate_cycles);
         if (operation->kind == OPERATION_DMA) {
             if (operation->destination.region != REGION_NONE)
@@ -85,9 +82,7 @@ static struct row *add_layer_row(struct profile *profile, const GPtrArray *layer
 {
     struct row *row = profile_add_row(profile, ROW_LAYER, NULL);
 
-    for (guint i = 0; i < layers->len; i++) {
-        const struct layer *layer = layers->pdata[i];
-
+    FOR_EACH (const struct layer, layer, layers) {
         append_text(&row->name, CHAIN_SEPARATOR, layer->name);
         append_text(&row->short_name, CHAIN_SEPARATOR, layer->short_name);
         append_text(&row->type, "+", layer->type);
@@ -120,8 +115,8 @@ static struct row *add_operation_row(struct profile *profile, const struct model
     const struct operation *first = chain->pdata[0], *last = chain->pdata[chain->len - 1];
     struct row *row = profile_add_row(profile, ROW_OPERATION, NULL);
 
-    for (guint i = 0; i < chain->len; i++)
-        append_text(&row->type, "+", ((const struct operation *)chain->pdata[i])->title);
+    FOR_EACH (const struct operation, operation, chain)
+        append_text(&row->type, "+", operation->title);
     row->name = model->streams->len > 1
                     ? g_strdup_printf("%s @%u:%u", row->type, stream, first->offset)
                     : g_strdup_printf("%s @%u", row->type, first->offset);
@@ -139,8 +134,8 @@ static struct row *row_for(struct profile *profile, const struct model *model, g
     g_autoptr(GPtrArray) layers = g_ptr_array_new();
     g_autoptr(GString) key = g_string_new(NULL);
 
-    for (guint i = 0; i < chain->len; i++) {
-        int layer = ((const struct operation *)chain->pdata[i])->layer;
+    FOR_EACH (const struct operation, operation, chain) {
+        int layer = operation->layer;
 
         if (layer >= 0 &&
             (!layers->len || layers->pdata[layers->len - 1] != stream->layers->pdata[layer])) {
@@ -183,9 +178,7 @@ static struct row **group_kernels(struct profile *profile, const struct model *m
         struct unit unit = {last->offset, chain->len,
                             row_for(profile, model, index, chain, by_layers)};
         unit.row->stream = (int)index;
-        for (guint i = 0; i < chain->len; i++) {
-            const struct operation *kernel = chain->pdata[i];
-
+        FOR_EACH (const struct operation, kernel, chain) {
             rows[kernel - stream_operation(stream, 0)] = unit.row;
             g_array_append_val(unit.row->offsets, kernel->offset);
         }

@@ -9,9 +9,7 @@ static bool has_streams_in_several_subgraphs(const struct model *model)
 {
     const struct step *first = NULL;
 
-    for (guint i = 0; i < length_of(model->steps); i++) {
-        const struct step *step = model->steps->pdata[i];
-
+    FOR_EACH (const struct step, step, model->steps) {
         if (step->stream < 0)
             continue;
         if (first && step->subgraph != first->subgraph)
@@ -36,11 +34,8 @@ static double *count_runs(const struct model *model, const GArray *placements)
 {
     double *runs = g_new0(double, model->streams->len);
 
-    for (guint i = 0; i < placements->len; i++) {
-        const struct placement *placement = &g_array_index(placements, struct placement, i);
-
+    FOR_EACH_ELEMENT (const struct placement, placement, placements)
         runs[placement->stream] += placement->jobs_per_inference;
-    }
     return runs;
 }
 
@@ -50,12 +45,9 @@ static bool scale_rows(struct profile *profile, const struct model *model, const
     g_autofree double *runs = count_runs(model, placements);
     bool each_once = true;
 
-    for (guint i = 0; i < profile->rows->len; i++) {
-        struct row *row = profile->rows->pdata[i];
-
+    FOR_EACH (struct row, row, profile->rows)
         if (runs[row->stream] > 0)
             scale_row(row, runs[row->stream]);
-    }
     for (guint i = 0; i < model->streams->len; i++)
         each_once &= !(fabs(runs[i] - 1) > 1e-6);
     return each_once;
@@ -65,8 +57,8 @@ static void sum_rows(struct profile *profile, const struct model *model)
 {
     g_autoptr(Inventory) inventory = inventory_new(model);
 
-    for (guint i = 0; i < profile->rows->len; i++) {
-        const struct work *work = &((const struct row *)profile->rows->pdata[i])->work;
+    FOR_EACH (const struct row, row, profile->rows) {
+        const struct work *work = &row->work;
 
         accumulate(&profile->work.macs, work->macs);
         accumulate(&profile->work.padded_macs, work->padded_macs);

@@ -2,7 +2,7 @@
 #ifndef NPUPROF_BASE_COUNTERS_H
 #define NPUPROF_BASE_COUNTERS_H
 
-#include <stddef.h>
+#include "base/collections.h"
 
 /* Of events in Arm's driver, and so in what users copy from it. */
 #define EVENT_PREFIX "ETHOSU_PMU_"
@@ -17,6 +17,9 @@ struct counters {
     struct counter *items;
     size_t count;
 };
+
+#define FOR_EACH_COUNTER(item, set)                                                                \
+    EACH_WITH_INDEX (struct counter, item, (set)->count, &(set)->items[item##_at])
 
 /* NULL if absent. */
 struct counter *counters_find(const struct counters *counters, const char *name);

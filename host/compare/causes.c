@@ -24,9 +24,7 @@ bool comparison_has_same_traffic(const struct comparison *comparison)
     int reads = 0;
     bool moved = false;
 
-    for (guint i = 0; i < comparison->counters->len; i++) {
-        const struct change *change = comparison->counters->pdata[i];
-
+    FOR_EACH (const struct change, change, comparison->counters) {
         if (!is_traffic_event(change->name) || !known(change->delta))
             continue;
         if (exceeds(change, SAME_PERCENT))
@@ -113,9 +111,7 @@ static bool explain_by_stalls(struct comparison *comparison, const struct change
     const struct change *largest = NULL;
     double largest_share = MAJOR_SHARE;
 
-    for (guint i = 0; i < comparison->counters->len; i++) {
-        const struct change *change = comparison->counters->pdata[i];
-
+    FOR_EACH (const struct change, change, comparison->counters) {
         if (strstr(change->name, "STALL") && change_stands_out(change) &&
             change->delta / cycles->delta >= largest_share) {
             largest = change;
@@ -168,9 +164,7 @@ static void report_fallback(struct comparison *comparison)
     g_autoptr(GString) names = g_string_new(NULL);
     guint count = 0;
 
-    for (guint i = 0; i < comparison->parts->len; i++) {
-        const struct change *part = comparison->parts->pdata[i];
-
+    FOR_EACH (const struct change, part, comparison->parts) {
         if (part->outcome != OUTCOME_ADDED || g_strcmp0(part->type, CPU_OPERATOR_TYPE) != 0 ||
             ++count > NAMES_LISTED)
             continue;

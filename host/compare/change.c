@@ -1,8 +1,5 @@
 #include "compare/change.h"
 
-/* Figures that went through a JSON report differ from fresh ones in their last digits. */
-#define ROUNDING 1e-9
-
 static void change_free(void *item)
 {
     struct change *change = item;
@@ -59,12 +56,9 @@ void change_set_absent(struct change *change, enum side side)
 
 const struct change *changes_find(const GPtrArray *changes, const char *name)
 {
-    for (guint i = 0; i < changes->len; i++) {
-        const struct change *change = changes->pdata[i];
-
+    FOR_EACH (const struct change, change, changes)
         if (g_str_equal(change->name, name))
             return change;
-    }
     return NULL;
 }
 

@@ -5,6 +5,9 @@
 #include "compare/layer_match.h"
 #include "compare/noise.h"
 
+/* Figures that went through a JSON report differ from fresh ones in their last digits. */
+#define ROUNDING 1e-9
+
 enum outcome {
     OUTCOME_UNKNOWN, /* one side did not measure it */
     OUTCOME_SAME,

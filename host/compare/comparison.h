@@ -6,10 +6,10 @@
 #include "compare/workload.h"
 #include "settings/metric.h"
 
-/* Something about how the two sides were run. A value is NULL where that side does not say. */
+/* Something about how the two sides were run. Texts are interned. */
 struct setup_difference {
-    char *name;
-    char *values[SIDE_COUNT];
+    const char *name;
+    const char *values[SIDE_COUNT]; /* NULL where that side does not say */
 };
 
 /* The type of a part that is an operator on the CPU. */

@@ -17,11 +17,8 @@ static void compare_total(struct comparison *comparison, enum metric metric)
         const GPtrArray *profiles = comparison->sides[side]->profiles;
         struct pool pool = {0};
 
-        for (guint i = 0; i < profiles->len; i++) {
-            const struct profile *profile = profiles->pdata[i];
-
+        FOR_EACH (const struct profile, profile, profiles)
             pool_add(&pool, profile->run, reading_of_total(profile, metric));
-        }
         sides[side] = pooled(comparison, side, &pool);
     }
     if (known(sides[BEFORE].value) || known(sides[AFTER].value))
@@ -69,12 +66,9 @@ static void pool_counters(struct named_figures *figures, enum side side,
 {
     const struct run *run = profile->run;
 
-    for (size_t i = 0; i < run->counters.count; i++) {
-        const struct counter *counter = &run->counters.items[i];
-
+    FOR_EACH_COUNTER (counter, &run->counters)
         pool_add(&figure_named(figures, counter->name)->pools[side], run,
                  reading_of(run_mean(run, counter->value)));
-    }
 }
 
 static bool have_same_parts(const struct profile *a, const struct profile *b)
@@ -103,16 +97,14 @@ static struct named_figure *figure_of_part(struct named_figures *figures, const 
 
 static void pool_parts(struct named_figures *figures, enum side side, const struct profile *profile)
 {
-    for (guint i = 0; i < profile->parts->len; i++) {
-        const struct part *part = profile->parts->pdata[i];
+    FOR_EACH (const struct part, part, profile->parts) {
         struct named_figure *figure = figure_of_part(figures, part);
 
         figure->present[side] = true;
         figure->type = part->kind == PART_CPU_OPERATOR ? CPU_OPERATOR_TYPE : NULL;
         accumulate(&figure->in_this_run, quantity_of_part(profile, part, METRIC_CPU_CYCLES));
     }
-    for (guint i = 0; i < profile->parts->len; i++) {
-        const struct part *part = profile->parts->pdata[i];
+    FOR_EACH (const struct part, part, profile->parts) {
         struct named_figure *figure = figure_of_part(figures, part);
 
         pool_add(&figure->pools[side], profile->run, reading_of(figure->in_this_run));
@@ -133,10 +125,9 @@ static void compare_named(const struct comparison *comparison, GPtrArray *change
     };
 
     for (enum side side = BEFORE; side < SIDE_COUNT; side++)
-        for (guint i = 0; i < comparison->sides[side]->profiles->len; i++)
-            pool(&figures, side, comparison->sides[side]->profiles->pdata[i]);
-    for (guint i = 0; i < in_order->len; i++) {
-        const struct named_figure *figure = in_order->pdata[i];
+        FOR_EACH (const struct profile, profile, comparison->sides[side]->profiles)
+            pool(&figures, side, profile);
+    FOR_EACH (const struct named_figure, figure, in_order) {
         const struct reading sides[] = {pooled(comparison, BEFORE, &figure->pools[BEFORE]),
                                         pooled(comparison, AFTER, &figure->pools[AFTER])};
         bool one_sided = figure->present[BEFORE] != figure->present[AFTER];
@@ -165,8 +156,8 @@ static struct reading read_row(const struct profile *profile, const struct row *
 
 static bool has_basis(const struct profile *profile, enum layer_basis basis)
 {
-    for (guint i = 0; i < profile->rows->len; i++)
-        if (known(read_row(profile, profile->rows->pdata[i], basis).value))
+    FOR_EACH (const struct row, row, profile->rows)
+        if (known(read_row(profile, row, basis).value))
             return true;
     return false;
 }
@@ -191,8 +182,7 @@ static struct reading pool_row(const struct comparison *comparison, enum side si
     const struct row *first = workload->first->rows->pdata[index];
     struct pool pool = {0};
 
-    for (guint i = 0; i < workload->profiles->len; i++) {
-        const struct profile *profile = workload->profiles->pdata[i];
+    FOR_EACH (const struct profile, profile, workload->profiles) {
         const struct row *row = index < profile->rows->len ? profile->rows->pdata[index] : NULL;
 
         if (row && g_str_equal(row->name, first->name))
@@ -278,8 +268,8 @@ void compare_figures(struct comparison *comparison)
     if (comparison->layer_basis == LAYERS_NONE)
         return;
     g_autoptr(GPtrArray) matches = layers_match(before, after);
-    for (guint i = 0; i < matches->len; i++)
-        if (!is_lone_remainder(comparison, matches->pdata[i]))
-            compare_match(comparison, matches->pdata[i]);
+    FOR_EACH (const struct layer_match, match, matches)
+        if (!is_lone_remainder(comparison, match))
+            compare_match(comparison, match);
     changes_rank(comparison->layers);
 }

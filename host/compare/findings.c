@@ -18,11 +18,10 @@ static void add_as_damage(struct comparison *comparison, const char *side,
 static const struct finding *find_in_runs(const struct workload *workload,
                                           const struct finding *(*find)(const struct run *))
 {
-    const struct finding *found = NULL;
-
-    for (guint i = 0; !found && i < workload->profiles->len; i++)
-        found = find(((struct profile *)workload->profiles->pdata[i])->run);
-    return found;
+    FOR_EACH (const struct profile, profile, workload->profiles)
+        if (find(profile->run))
+            return find(profile->run);
+    return NULL;
 }
 
 static void report_damage(struct comparison *comparison, enum side side)
@@ -53,11 +52,8 @@ static bool counts_agree(const struct comparison *comparison)
     const struct run *after = comparison->sides[AFTER]->first->run;
     int equal = 0;
 
-    for (guint i = 0; i < comparison->counters->len; i++) {
-        const struct change *change = comparison->counters->pdata[i];
-
+    FOR_EACH (const struct change, change, comparison->counters)
         equal += change->outcome == OUTCOME_SAME && change->sides[AFTER].value > 0;
-    }
     return equal >= 2 || run_mean(before, before->jobs) == run_mean(after, after->jobs) ||
            comparison_has_same_traffic(comparison);
 }
@@ -173,8 +169,8 @@ static bool is_untested(const struct change *change)
 
 static bool any_untested(const GPtrArray *changes)
 {
-    for (guint i = 0; i < changes->len; i++)
-        if (is_untested(changes->pdata[i]))
+    FOR_EACH (const struct change, change, changes)
+        if (is_untested(change))
             return true;
     return false;
 }

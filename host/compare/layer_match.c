@@ -192,8 +192,6 @@ static void pair_by(struct matcher *matcher, enum key parts, enum counts counts)
                          : parts & KEY_WORK ? MATCHED_BY_SHAPE
                                             : MATCHED_BY_ORDER;
     g_autoptr(GHashTable) buckets = buckets_new();
-    GHashTableIter iterator;
-    void *value;
 
     find_anchors(matcher);
     for (guint i = 0; i < matcher->start[SIDE_COUNT]; i++) {
@@ -203,9 +201,8 @@ static void pair_by(struct matcher *matcher, enum key parts, enum counts counts)
         if (key)
             buckets_add(buckets, key, node->side, i);
     }
-    g_hash_table_iter_init(&iterator, buckets);
-    while (g_hash_table_iter_next(&iterator, NULL, &value)) {
-        GArray **rows = ((struct layer_match *)value)->rows;
+    FOR_EACH_VALUE (struct layer_match, bucket, buckets) {
+        GArray **rows = bucket->rows;
 
         if (!may_pair(matcher, rows, counts))
             continue;
@@ -234,8 +231,6 @@ static char **member_names(const struct matcher *matcher, const struct row *row)
 static void join_chains(struct matcher *matcher)
 {
     g_autoptr(GHashTable) buckets = buckets_new();
-    GHashTableIter iterator;
-    void *bucket;
 
     for (guint i = 0; i < matcher->start[SIDE_COUNT]; i++) {
         const struct node *node = &matcher->nodes[i];
@@ -246,8 +241,7 @@ static void join_chains(struct matcher *matcher)
         for (char **name = names; *name; name++)
             buckets_add(buckets, g_strdup(*name), node->side, i);
     }
-    g_hash_table_iter_init(&iterator, buckets);
-    while (g_hash_table_iter_next(&iterator, NULL, &bucket)) {
+    FOR_EACH_VALUE (const struct layer_match, bucket, buckets) {
         guint before = only_row(bucket, BEFORE), after = only_row(bucket, AFTER);
 
         /* Between two PyTorch chains, the name in common might be a numbered node's. */
@@ -308,11 +302,9 @@ static GHashTable *index_operators(const struct matcher *matcher)
     for (guint i = 0; i < matcher->start[SIDE_COUNT]; i++) {
         const struct node *node = &matcher->nodes[i];
 
-        for (guint k = 0; k < node->row->source_ops->len; k++) {
-            int source_op = g_array_index(node->row->source_ops, int, k);
-
-            buckets_add(buckets, key_operator(source_op, G_MININT), node->side, i);
-            buckets_add(buckets, key_operator(source_op, node->row->stream), node->side, i);
+        FOR_EACH_ELEMENT (const int, source_op, node->row->source_ops) {
+            buckets_add(buckets, key_operator(*source_op, G_MININT), node->side, i);
+            buckets_add(buckets, key_operator(*source_op, node->row->stream), node->side, i);
         }
     }
     return buckets;
@@ -329,38 +321,31 @@ static bool could_hold(const struct node *holder, const struct node *node)
 static void join_source_ops(struct matcher *matcher)
 {
     g_autoptr(GHashTable) buckets = index_operators(matcher);
-    double *shifts = g_new0(double, matcher->start[SIDE_COUNT] + 1);
+    g_autofree double *shifts = g_new0(double, matcher->start[SIDE_COUNT] + 1);
 
     find_renumberings(matcher, BEFORE, shifts);
     find_renumberings(matcher, AFTER, shifts);
     for (guint i = 0; i < matcher->start[SIDE_COUNT]; i++) {
         const struct node *node = &matcher->nodes[i];
-        const GArray *source_ops = node->row->source_ops;
 
         if (is_matched(node) || !known(shifts[i]))
             continue;
-        for (guint k = 0; k < source_ops->len; k++) {
-            guint found =
-                find_operator(buckets, g_array_index(source_ops, int, k) + shifts[i], node);
+        FOR_EACH_ELEMENT (const int, source_op, node->row->source_ops) {
+            guint found = find_operator(buckets, *source_op + shifts[i], node);
 
             if (found != NO_NODE && could_hold(&matcher->nodes[found], node))
                 join(matcher, i, found, MATCHED_BY_SOURCE_OP);
         }
     }
-    g_free(shifts);
 }
 
 /* Whether both sides hold the same operator numbers, as two compilations of one export do. */
 static bool have_same_operators(const struct matcher *matcher)
 {
     g_autoptr(GHashTable) buckets = index_operators(matcher);
-    GHashTableIter iterator;
-    void *bucket;
 
-    g_hash_table_iter_init(&iterator, buckets);
-    while (g_hash_table_iter_next(&iterator, NULL, &bucket))
-        if (!((struct layer_match *)bucket)->rows[BEFORE]->len !=
-            !((struct layer_match *)bucket)->rows[AFTER]->len)
+    FOR_EACH_VALUE (const struct layer_match, bucket, buckets)
+        if (!bucket->rows[BEFORE]->len != !bucket->rows[AFTER]->len)
             return false;
     return true;
 }
@@ -376,7 +361,7 @@ static bool any_layer_matched(const struct matcher *matcher)
 static GPtrArray *gather(const struct matcher *matcher)
 {
     GPtrArray *matches = g_ptr_array_new_with_free_func(layer_match_free);
-    void **by_root = g_new0(void *, matcher->start[SIDE_COUNT] + 1);
+    g_autofree void **by_root = g_new0(void *, matcher->start[SIDE_COUNT] + 1);
 
     for (guint i = 0; i < matcher->start[SIDE_COUNT]; i++) {
         const struct node *node = &matcher->nodes[i];
@@ -389,7 +374,6 @@ static GPtrArray *gather(const struct matcher *matcher)
         g_array_append_val(match->rows[node->side], row);
         match->by = MAX(match->by, node->by);
     }
-    g_free(by_root);
     return matches;
 }
 
@@ -397,7 +381,7 @@ GPtrArray *layers_match(const struct profile *before, const struct profile *afte
 {
     guint first_after = before->rows->len;
     guint count = first_after + after->rows->len;
-    struct node *nodes = g_new0(struct node, count + 1);
+    g_autofree struct node *nodes = g_new0(struct node, count + 1);
     struct matcher matcher = {
         .nodes = nodes,
         .start = {0, first_after, count},
@@ -434,8 +418,5 @@ GPtrArray *layers_match(const struct profile *before, const struct profile *afte
     pair_by(&matcher, KEY_PLACE | KEY_WORK | KEY_TYPE, ANY_COUNTS);
     pair_by(&matcher, KEY_WORK | KEY_TYPE, ONE_EACH_WITH_SUFFIX);
     pair_by(&matcher, KEY_PLACE | KEY_TYPE, EQUAL_COUNTS);
-    GPtrArray *matches = gather(&matcher);
-
-    g_free(nodes);
-    return matches;
+    return gather(&matcher);
 }

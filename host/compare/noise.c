@@ -36,8 +36,7 @@ struct reading reading_of_npu_time(const struct run *run, double value)
     double noise = 0;
     double cycles = 0;
 
-    for (guint i = 0; i < length_of(run->streams); i++) {
-        const struct run_stream *stream = run->streams->pdata[i];
+    FOR_EACH (const struct run_stream, stream, run->streams) {
         double jobs = times_recorded(run, stream->jobs);
 
         noise += stream->jobs * noise_of_range(stream->npu_min, stream->npu_max, jobs);
@@ -51,8 +50,7 @@ struct reading reading_of_cpu_time(const struct run *run, double value)
     double noise = 0;
     double cycles = 0;
 
-    for (guint i = 0; i < length_of(run->regions); i++) {
-        const struct run_region *region = run->regions->pdata[i];
+    FOR_EACH (const struct run_region, region, run->regions) {
         double count = times_recorded(run, region->count);
 
         if (region->kind != REGION_INFERENCE)

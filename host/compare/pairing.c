@@ -5,16 +5,6 @@
 
 #define TITLES_LISTED 6
 
-static void setup_difference_free(void *item)
-{
-    struct setup_difference *difference = item;
-
-    g_free(difference->name);
-    g_free(difference->values[BEFORE]);
-    g_free(difference->values[AFTER]);
-    g_free(difference);
-}
-
 static void comparison_free(void *item)
 {
     struct comparison *comparison = item;
@@ -34,7 +24,7 @@ static struct comparison *compare(const struct workload *before, const struct wo
 
     *comparison = (struct comparison){
         .sides = {before, after},
-        .setup = g_ptr_array_new_with_free_func(setup_difference_free),
+        .setup = g_ptr_array_new_with_free_func(g_free),
         .findings = findings_new(),
         .totals = changes_new(),
         .counters = changes_new(),

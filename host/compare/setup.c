@@ -1,18 +1,23 @@
 /* Lists what differs in how the two sides were built and run. */
 #include "compare/comparison.h"
 
-/* Each fact's name and value, in the order they are shown. */
+/* Every fact that either side states, each as a struct setup_difference. */
 struct facts {
-    GPtrArray *names;
-    GHashTable *values;
+    GPtrArray *in_order;
+    GHashTable *by_name;
+    enum side side; /* that is being described */
 };
 
 static void put(struct facts *facts, const char *name, const char *value)
 {
     if (!value)
         return;
-    g_ptr_array_add(facts->names, g_strdup(name));
-    g_hash_table_insert(facts->values, g_strdup(name), g_strdup(value));
+    struct setup_difference *fact = entry_for(facts->by_name, g_intern_string(name), sizeof *fact);
+
+    if (!fact->name)
+        g_ptr_array_add(facts->in_order, fact);
+    fact->name = g_intern_string(name);
+    fact->values[facts->side] = g_intern_string(value);
 }
 
 static void put_figure(struct facts *facts, const char *name, double value, const char *unit)
@@ -24,8 +29,7 @@ static void put_figure(struct facts *facts, const char *name, double value, cons
 
 static void put_labels(struct facts *facts, const struct run *run)
 {
-    for (guint i = 0; i < length_of(run->labels); i++) {
-        const char *label = run->labels->pdata[i];
+    FOR_EACH (const char, label, run->labels) {
         int length = (int)strcspn(label, "=");
         g_autofree char *name = g_strdup_printf("Label %.*s", length, label);
 
@@ -68,36 +72,14 @@ static void describe(struct facts *facts, const struct profile *profile)
     put_labels(facts, run);
 }
 
-static void add_if_different(struct comparison *comparison, struct facts *facts, const char *name)
-{
-    const char *before = g_hash_table_lookup(facts[BEFORE].values, name);
-    const char *after = g_hash_table_lookup(facts[AFTER].values, name);
-
-    if (g_strcmp0(before, after) != 0) {
-        struct setup_difference *difference = g_new(struct setup_difference, 1);
-
-        *difference =
-            (struct setup_difference){g_strdup(name), {g_strdup(before), g_strdup(after)}};
-        g_ptr_array_add(comparison->setup, difference);
-    }
-    g_hash_table_remove(facts[BEFORE].values, name);
-    g_hash_table_remove(facts[AFTER].values, name);
-}
-
 void compare_setup(struct comparison *comparison)
 {
-    struct facts facts[SIDE_COUNT];
+    g_autoptr(GPtrArray) in_order = g_ptr_array_new();
+    g_autoptr(GHashTable) by_name = g_hash_table_new_full(NULL, NULL, NULL, g_free);
 
-    for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
-        facts[side].names = g_ptr_array_new_with_free_func(g_free);
-        facts[side].values = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-        describe(&facts[side], comparison->sides[side]->first);
-    }
     for (enum side side = BEFORE; side < SIDE_COUNT; side++)
-        for (guint i = 0; i < facts[side].names->len; i++)
-            add_if_different(comparison, facts, facts[side].names->pdata[i]);
-    for (enum side side = BEFORE; side < SIDE_COUNT; side++) {
-        g_ptr_array_unref(facts[side].names);
-        g_hash_table_unref(facts[side].values);
-    }
+        describe(&(struct facts){in_order, by_name, side}, comparison->sides[side]->first);
+    FOR_EACH (const struct setup_difference, fact, in_order)
+        if (fact->values[BEFORE] != fact->values[AFTER])
+            g_ptr_array_add(comparison->setup, g_memdup2(fact, sizeof *fact));
 }

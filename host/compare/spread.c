@@ -6,7 +6,6 @@
 #define MIN_RUNS_FOR_SCATTER 8
 /* The median step is about one standard deviation, and thousands of runs stay within this many. */
 #define STEPS_OF_SCATTER 4.5
-#define ROUNDING 1e-9
 
 struct reading reading_of_total(const struct profile *profile, enum metric metric)
 {
@@ -50,8 +49,8 @@ struct spread spread_of(const struct comparison *comparison, enum side side, enu
     double usual_noise = scatter(profiles, metric);
     double slowest = mean, fastest = mean, last = mean;
 
-    for (guint i = 0; i < profiles->len; i++) {
-        struct reading run = reading_of_total(profiles->pdata[i], metric);
+    FOR_EACH (const struct profile, profile, profiles) {
+        struct reading run = reading_of_total(profile, metric);
         double noise = known_or(run.noise, usual_noise) + ROUNDING * mean;
 
         last = fabs(run.value - mean) > noise ? run.value : mean;

@@ -25,8 +25,7 @@ static bool traffic_agrees(const struct run *a, const struct run *b)
     double moved = 0;
     double apart = 0;
 
-    for (size_t i = 0; i < a->counters.count; i++) {
-        const struct counter *counter = &a->counters.items[i];
+    FOR_EACH_COUNTER (counter, &a->counters) {
         double in_a = run_mean(a, counter->value);
         double in_b = run_mean(b, counters_get(&b->counters, counter->name));
 
@@ -51,12 +50,9 @@ static bool is_repeat(const struct profile *a, const struct profile *b)
 
 static struct workload *workload_for(GPtrArray *workloads, const struct profile *profile)
 {
-    for (guint i = 0; i < workloads->len; i++) {
-        struct workload *workload = workloads->pdata[i];
-
+    FOR_EACH (struct workload, workload, workloads)
         if (is_repeat(workload->first, profile))
             return workload;
-    }
     struct workload *workload = g_new0(struct workload, 1);
 
     workload->first = profile;
@@ -70,8 +66,7 @@ GPtrArray *workloads_find(const GPtrArray *profiles, GError **error)
 {
     g_autoptr(GPtrArray) workloads = g_ptr_array_new_with_free_func(workload_free);
 
-    for (guint i = 0; i < profiles->len; i++) {
-        struct profile *profile = profiles->pdata[i];
+    FOR_EACH (struct profile, profile, profiles) {
         struct workload *workload = workload_for(workloads, profile);
 
         g_ptr_array_add(workload->profiles, profile);

@@ -41,9 +41,9 @@ static void hold(struct search *search, struct holding holding)
 
 static double event_in(const struct counters *counters, const char *name)
 {
-    for (size_t i = 0; i < counters->count; i++)
-        if (csv_same_name(counters->items[i].name, name))
-            return counters->items[i].value;
+    FOR_EACH_COUNTER (counter, counters)
+        if (csv_same_name(counter->name, name))
+            return counter->value;
     return UNKNOWN;
 }
 
@@ -204,9 +204,7 @@ static void check_line(const struct budget_line *line, const GPtrArray *profiles
         .worst = {.result = CHECK_UNPROVEN, .value = UNKNOWN},
     };
 
-    for (guint i = 0; i < profiles->len; i++) {
-        const struct profile *profile = profiles->pdata[i];
-
+    FOR_EACH (const struct profile, profile, profiles) {
         if (run_pattern && !matches(run_pattern, profile->run->title))
             continue;
         if (layer_pattern)
@@ -230,8 +228,8 @@ static void check_line(const struct budget_line *line, const GPtrArray *profiles
 
 void gate_budget(const GPtrArray *budget, const GPtrArray *profiles, GPtrArray *checks)
 {
-    for (guint i = 0; i < profiles->len; i++) {
-        struct run *run = ((struct profile *)profiles->pdata[i])->run;
+    FOR_EACH (struct profile, profile, profiles) {
+        struct run *run = profile->run;
         const struct finding *damage = first_damage(run);
 
         if (damage) {
@@ -242,6 +240,6 @@ void gate_budget(const GPtrArray *budget, const GPtrArray *profiles, GPtrArray *
             return;
         }
     }
-    for (guint i = 0; i < budget->len; i++)
-        check_line(budget->pdata[i], profiles, checks);
+    FOR_EACH (const struct budget_line, line, budget)
+        check_line(line, profiles, checks);
 }

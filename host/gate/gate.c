@@ -27,8 +27,8 @@ struct check *checks_add(GPtrArray *checks, enum check_result result, const char
 
 bool checks_passed(const GPtrArray *checks)
 {
-    for (guint i = 0; i < checks->len; i++)
-        if (((const struct check *)checks->pdata[i])->result != CHECK_PASSED)
+    FOR_EACH (const struct check, check, checks)
+        if (check->result != CHECK_PASSED)
             return false;
     return true;
 }
@@ -55,14 +55,11 @@ static void forget_checks(GPtrArray *findings)
 
 void gate_record(const GPtrArray *checks, const GPtrArray *profiles)
 {
-    for (guint i = 0; i < profiles->len; i++)
-        forget_checks(((struct profile *)profiles->pdata[i])->run->findings);
+    FOR_EACH (struct profile, profile, profiles)
+        forget_checks(profile->run->findings);
     /* Never as damage, or the report could not serve as a baseline once the budget is raised. */
-    for (guint i = 0; i < checks->len; i++) {
-        const struct check *check = checks->pdata[i];
-
+    FOR_EACH (const struct check, check, checks)
         findings_add(check->run->findings, budget_findings[check->result], "%s", check->message);
-    }
-    for (guint i = 0; i < profiles->len; i++)
-        findings_sort(((struct profile *)profiles->pdata[i])->run->findings);
+    FOR_EACH (struct profile, profile, profiles)
+        findings_sort(profile->run->findings);
 }

@@ -2,9 +2,6 @@
 #include "compare/spread.h"
 #include "gate/gate.h"
 
-/* So that 100 to 105 keeps a limit of 5%, however it rounds. */
-#define ROUNDING 1e-9
-
 struct gate {
     const struct comparison *comparison;
     GPtrArray *checks;
@@ -65,12 +62,9 @@ static void hold_time(const struct gate *gate, enum metric cycles, enum metric m
 
 static void refuse_damage(GPtrArray *checks, const GPtrArray *findings, const char *prefix)
 {
-    for (guint i = 0; i < findings->len; i++) {
-        const struct finding *finding = findings->pdata[i];
-
+    FOR_EACH (const struct finding, finding, findings)
         if (finding->severity == SEVERITY_DAMAGE)
             checks_add(checks, CHECK_UNPROVEN, "%s%s", prefix, finding->message);
-    }
 }
 
 /* Such as a log's pre-processing, which is profiled beside its inference. */

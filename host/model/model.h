@@ -2,6 +2,7 @@
 #ifndef NPUPROF_MODEL_MODEL_H
 #define NPUPROF_MODEL_MODEL_H
 
+#include "base/collections.h"
 #include "model/decode.h"
 
 /* An operator of the source network, with those that Vela fused into it. */

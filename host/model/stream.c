@@ -88,9 +88,7 @@ static bool decode_stream(struct stream *stream, guint operations, GError **erro
 static bool has_room(const struct model *model, size_t payload_bytes, guint *operations,
                      GError **error)
 {
-    for (guint i = 0; i < model->streams->len; i++) {
-        const struct stream *stream = model->streams->pdata[i];
-
+    FOR_EACH (const struct stream, stream, model->streams) {
         payload_bytes += g_bytes_get_size(stream->payload);
         *operations += stream->operations->len;
     }

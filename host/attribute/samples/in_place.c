@@ -46,12 +46,10 @@ static GHashTable *sum_rows(const struct attribution *attribution, const GArray 
 
     for (guint first = 0, last; first < units->len; first = last + 1) {
         struct row *row = unit_at(units, first)->row;
-        struct row_time *time = g_hash_table_lookup(times, row);
+        struct row_time *time = entry_for(times, row, sizeof *time);
 
         for (last = first; last + 1 < units->len && unit_at(units, last + 1)->row == row;)
             last++;
-        if (!time)
-            g_hash_table_insert(times, row, time = g_new0(struct row_time, 1));
         span.cycles = add_stretch(attribution, first, last, time);
         if (adds_spans && known(span.cycles) && !known(row->in_place.cycles))
             g_array_append_val(row->spans, span);
@@ -139,8 +137,8 @@ void in_place_add(struct profile *profile, const struct attribution *attribution
     double cycles_left = attribution->cycles, slack = attribution->cycles;
     bool is_whole = true;
 
-    for (guint i = 0; i < profile->rows->len; i++) {
-        const struct row_time *time = g_hash_table_lookup(times, profile->rows->pdata[i]);
+    FOR_EACH (const struct row, row, profile->rows) {
+        const struct row_time *time = g_hash_table_lookup(times, row);
 
         is_whole &= !time || known(time->bounds.high + time->cycles);
         if (time && known(time->cycles)) {
@@ -148,8 +146,7 @@ void in_place_add(struct profile *profile, const struct attribution *attribution
             slack -= time->bounds.low;
         }
     }
-    for (guint i = 0; i < profile->rows->len; i++) {
-        struct row *row = profile->rows->pdata[i];
+    FOR_EACH (struct row, row, profile->rows) {
         struct row_time *time = g_hash_table_lookup(times, row);
 
         if (!time || !known(time->cycles))

@@ -25,19 +25,16 @@ bool trace_job_is_whole(const struct trace_job *job, uint32_t stream_bytes)
 
 void trace_mean_counts(const GPtrArray *jobs, struct counters *means)
 {
-    for (guint i = 0; i < jobs->len; i++) {
-        const struct trace_job *job = jobs->pdata[i];
-
+    FOR_EACH (const struct trace_job, job, jobs)
         for (guint event = 0; event < job->trace->events->len; event++)
             accumulate(&counters_add(means, job->trace->events->pdata[event],
                                      count_at(job, job->points->len - 1, event))
                             ->runs,
                        1);
-    }
-    for (size_t i = 0; i < means->count; i++) {
-        means->items[i].value /= means->items[i].runs;
-        if (means->items[i].runs == jobs->len)
-            means->items[i].runs = UNKNOWN;
+    FOR_EACH_COUNTER (counter, means) {
+        counter->value /= counter->runs;
+        if (counter->runs == jobs->len)
+            counter->runs = UNKNOWN;
     }
 }
 
@@ -174,8 +171,7 @@ struct attribution *trace_attribute(const GPtrArray *jobs, const GArray *units,
     attribution->counts = g_new0(double *, attribution->totals.count);
     for (size_t i = 0; i < attribution->totals.count; i++)
         attribution->counts[i] = g_new0(double, units->len + 1);
-    for (guint i = 0; i < jobs->len; i++) {
-        const struct trace_job *job = jobs->pdata[i];
+    FOR_EACH (const struct trace_job, job, jobs) {
         int *job_places = place_points(job, units, stream_bytes);
         guint last = job->points->len - 1;
 

@@ -52,13 +52,10 @@ static GPtrArray *traces_of(const struct run *run)
 {
     GPtrArray *traces = g_ptr_array_new();
 
-    for (guint i = 0; i < length_of(run->streams); i++) {
-        const struct run_stream *stream = run->streams->pdata[i];
-
-        for (guint j = 0; j < length_of(stream->traces); j++)
-            if (((const struct trace *)stream->traces->pdata[j])->samples->len)
-                g_ptr_array_add(traces, stream->traces->pdata[j]);
-    }
+    FOR_EACH (const struct run_stream, stream, run->streams)
+        FOR_EACH (struct trace, trace, stream->traces)
+            if (trace->samples->len)
+                g_ptr_array_add(traces, trace);
     return traces;
 }
 
@@ -78,8 +75,7 @@ static bool choose_clock(struct profile *profile, const GPtrArray *traces, GErro
 {
     guint with_npu = 0, with_cpu = 0;
 
-    for (guint i = 0; i < traces->len; i++) {
-        const struct trace *trace = traces->pdata[i];
+    FOR_EACH (const struct trace, trace, traces) {
         bool npu = false, cpu = false;
 
         for (guint j = 0; j < trace->samples->len; j++) {
@@ -171,8 +167,7 @@ static bool find_jobs(struct profile *profile, const struct model *model, const 
 
     run->samples_kept = 0;
     run->samples_rejected = known_or(run->samples_rejected, 0);
-    for (guint i = 0; i < traces->len; i++) {
-        struct trace *trace = traces->pdata[i];
+    FOR_EACH (struct trace, trace, traces) {
         const char *file = trace->file ? trace->file : run->file;
         struct traced_stream *stream =
             model ? choose_stream(trace, streams, model, error) : traced_at(streams, 0);
@@ -250,9 +245,7 @@ static void complete_totals(struct profile *profile, const GArray *streams)
         struct counters means = {0};
 
         trace_mean_counts(traced, &means);
-        for (guint j = 0; j < traced->len; j++) {
-            const struct trace_job *job = traced->pdata[j];
-
+        FOR_EACH (const struct trace_job, job, traced) {
             cycles += point_at(job, job->points->len - 1)->cycles / traced->len;
             cpu_cycles += point_at(job, job->points->len - 1)->cpu_cycles / traced->len;
             if (job->trace->short_event)
@@ -270,8 +263,8 @@ static void complete_totals(struct profile *profile, const GArray *streams)
         run->npu_cycles = profile->clock == CLOCK_NPU ? round(cycles * inferences) : UNKNOWN;
         run->cpu_wait_cycles = cpu_cycles > 0 ? round(cpu_cycles * inferences) : UNKNOWN;
         counters_add_all(&run->counters, &counters, inferences);
-        for (size_t i = 0; i < run->counters.count; i++)
-            run->counters.items[i].value = round(run->counters.items[i].value);
+        FOR_EACH_COUNTER (counter, &run->counters)
+            counter->value = round(counter->value);
     }
     counters_clear(&counters);
 }

@@ -120,10 +120,8 @@ static void share_estimates(struct stream *stream, struct db_work **works)
     for (guint i = 0; i < stream->operations->len; i++) {
         if (!works[i])
             continue;
-        struct left *left = g_hash_table_lookup(shares, works[i]);
+        struct left *left = entry_for(shares, works[i], sizeof *left);
 
-        if (!left)
-            g_hash_table_insert(shares, works[i], left = g_new0(struct left, 1));
         left->volume += MAX(1, kernel_volume(stream_operation(stream, i)));
         left->cycles = works[i]->cycles;
     }
@@ -189,9 +187,7 @@ static void fuse_by_groups(struct building *building, const struct database *dat
     g_autoptr(GHashTable) latest =
         g_hash_table_new(NULL, NULL); /* each chain's last kernel so far */
 
-    for (guint i = 0; i < database->works->len; i++) {
-        struct db_work *work = database->works->pdata[i];
-
+    FOR_EACH (struct db_work, work, database->works) {
         if (!work->primary || !work->optimised)
             continue;
         const struct db_work *kernel = g_hash_table_lookup(latest, work->primary);
@@ -219,14 +215,10 @@ static void fuse_by_graph(struct building *building, const struct origin *origin
     g_autofree struct draft **hosts = g_new0(struct draft *, origin->graph->operators->len + 1);
     g_autoptr(GHashTable) on_cpu = g_hash_table_new(g_str_hash, g_str_equal);
 
-    for (guint i = 0; i < model->steps->len; i++) {
-        const struct step *step = model->steps->pdata[i];
-
+    FOR_EACH (const struct step, step, model->steps)
         if (step->stream < 0 && step->name)
             g_hash_table_add(on_cpu, step->name);
-    }
-    for (guint i = 0; i < rows->len; i++) {
-        const struct db_operator *row = rows->pdata[i];
+    FOR_EACH (const struct db_operator, row, rows) {
         int index = source_op_of(origin, row);
 
         if (index < 0)
@@ -297,7 +289,7 @@ void layers_build(struct model *model, const struct origin *origins, const GPtrA
             fuse_by_graph(&building, &origins[s], model);
     }
     idle_operators_list(model, origins, graphs, accounted);
-    for (guint i = 0; i < all->len; i++)
-        name_layer(all->pdata[i]);
+    FOR_EACH (const struct draft, draft, all)
+        name_layer(draft);
     short_names_assign(model);
 }

@@ -30,20 +30,10 @@ struct cpu_steps {
     GHashTable *types; /* how many of each */
 };
 
-static guint count_of(GHashTable *counts, const char *type)
-{
-    return GPOINTER_TO_UINT(g_hash_table_lookup(counts, type));
-}
-
-static void count_up(GHashTable *counts, char *type)
-{
-    g_hash_table_insert(counts, type, GUINT_TO_POINTER(count_of(counts, type) + 1));
-}
-
 /* How many operators of each type the source model has. */
 static GHashTable *count_types(const struct origin *origin, const GPtrArray *graphs)
 {
-    GHashTable *counts = g_hash_table_new(g_str_hash, g_str_equal);
+    GHashTable *counts = counts_new();
 
     for (guint g = 0; origin->graph && !origin->graph->is_tosa && g < graphs->len; g++) {
         const struct source_graph *graph = graphs->pdata[g];
@@ -83,16 +73,11 @@ static void list_for_database(struct model *model, const struct origin *origin,
         marks_cpu || !g_hash_table_size(cpu->types) ? "removed" : "removed-or-cpu";
     guint next = 0;
 
-    for (guint i = 0; i < database->works->len; i++) {
-        const struct db_work *work = database->works->pdata[i];
-
+    FOR_EACH (const struct db_work, work, database->works)
         if (work->optimised && work->optimised->source && !work->primary)
             g_hash_table_insert(fates, (void *)work->optimised->source,
                                 work->cycles > 0 ? "dma" : "cpu");
-    }
-    for (guint i = 0; i < database->sources->len; i++) {
-        const struct db_operator *row = database->sources->pdata[i];
-
+    FOR_EACH (const struct db_operator, row, database->sources) {
         if (db_is_constant(row))
             continue;
         struct place place = locate(origin, graphs, &next, row);
@@ -121,12 +106,10 @@ void idle_operators_list(struct model *model, const struct origin *origins, cons
                          GHashTable *in_layers)
 {
     g_autoptr(GHashTable) outputs = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GHashTable) types = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) types = counts_new();
     g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
 
-    for (guint i = 0; i < model->steps->len; i++) {
-        const struct step *step = model->steps->pdata[i];
-
+    FOR_EACH (const struct step, step, model->steps) {
         if (step->stream < 0)
             count_up(types, step->type);
         if (step->stream < 0 && step->name && *step->name)

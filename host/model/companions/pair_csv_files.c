@@ -33,9 +33,7 @@ static double database_total(const struct database *database, bool with_fused)
 {
     double total = UNKNOWN;
 
-    for (guint i = 0; database && i < database->works->len; i++) {
-        const struct db_work *work = database->works->pdata[i];
-
+    FOR_EACH (const struct db_work, work, database ? database->works : NULL) {
         if (work->queued && !work->primary && !known(work->cycles))
             return UNKNOWN;
         if (work->queued || !work->primary || with_fused)
@@ -131,8 +129,8 @@ static bool belongs_to_mismatch(const struct evidence *evidence)
 
 static void forget_estimates(struct database *database)
 {
-    for (guint i = 0; i < database->works->len; i++)
-        ((struct db_work *)database->works->pdata[i])->cycles = UNKNOWN;
+    FOR_EACH (struct db_work, work, database->works)
+        work->cycles = UNKNOWN;
 }
 
 static void set_aside(const struct evidence *evidence, const char *what, const char *path,

@@ -79,8 +79,7 @@ static bool pair_whole(struct companions *companions, struct database *database,
     if (database->streams->len < wanted || (complete && database->streams->len > streams))
         return fail(error, "it has %u command stream%s, but the model has %u",
                     database->streams->len, plural(database->streams->len), streams);
-    for (guint i = 0; i < database->streams->len; i++) {
-        const GArray *commands = database->streams->pdata[i];
+    FOR_EACH (const GArray, commands, database->streams) {
         int s = first_match(companions, origins, commands);
 
         if (s >= 0)

@@ -82,8 +82,7 @@ static void pair_stream(const struct companions *companions, struct origin *orig
     guint ties = 0;
     int best = -1;
 
-    for (guint i = 0; i < companions->graphs->len; i++) {
-        struct source_graph *graph = companions->graphs->pdata[i];
+    FOR_EACH (struct source_graph, graph, companions->graphs) {
         g_autofree char *name = file_stem(graph->path, suffixes[0]);
         int merit = 2 * (strcmp(name, network) == 0) + !g_hash_table_contains(taken, graph);
 
@@ -111,9 +110,7 @@ static bool file_matches(const struct companions *companions, const char *path, 
     g_autoptr(GError) first = NULL;
     guint streams = companions->model->streams->len;
 
-    for (guint i = 0; i < companions->graphs->len; i++) {
-        const struct source_graph *graph = companions->graphs->pdata[i];
-
+    FOR_EACH (const struct source_graph, graph, companions->graphs) {
         for (guint s = 0; s < streams && strcmp(graph->path, path) == 0; s++) {
             const struct origin *origin = &companions->origins[s];
 

@@ -83,32 +83,14 @@ static GPtrArray *scopes_of(const char *name)
     return scopes;
 }
 
-static guint count_of(GHashTable *counts, const char *key)
-{
-    return GPOINTER_TO_UINT(g_hash_table_lookup(counts, key));
-}
-
-static guint count_up(GHashTable *counts, const char *key)
-{
-    guint count = count_of(counts, key) + 1;
-
-    g_hash_table_insert(counts, g_strdup(key), GUINT_TO_POINTER(count));
-    return count;
-}
-
-static GHashTable *counts_new(void)
-{
-    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-}
-
 static void choose_rarest_scopes(const GPtrArray *layers)
 {
     g_autoptr(GPtrArray) candidates =
         g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     g_autoptr(GHashTable) counts = counts_new();
 
-    for (guint i = 0; i < layers->len; i++) {
-        GPtrArray *scopes = scopes_of(((const struct layer *)layers->pdata[i])->name);
+    FOR_EACH (const struct layer, layer, layers) {
+        GPtrArray *scopes = scopes_of(layer->name);
 
         for (guint s = 0; s < scopes->len; s++)
             count_up(counts, scopes->pdata[s]);
@@ -133,8 +115,8 @@ static bool drop_common_scope(const GPtrArray *layers)
     g_autofree char *common = NULL;
     guint scoped = 0;
 
-    for (guint i = 0; i < layers->len; i++) {
-        const char *name = ((const struct layer *)layers->pdata[i])->short_name;
+    FOR_EACH (const struct layer, layer, layers) {
+        const char *name = layer->short_name;
         const char *slash = strchr(name, '/');
         g_autofree char *scope = slash && slash[1] ? g_strndup(name, slash + 1 - name) : NULL;
 
@@ -144,8 +126,8 @@ static bool drop_common_scope(const GPtrArray *layers)
     }
     if (!common || count_of(counts, common) < CLAMP(scoped, 3, ENOUGH_TO_BE_COMMON))
         return false;
-    for (guint i = 0; i < layers->len; i++) {
-        char *name = ((struct layer *)layers->pdata[i])->short_name;
+    FOR_EACH (struct layer, layer, layers) {
+        char *name = layer->short_name;
         size_t length = strlen(common);
 
         if (g_str_has_prefix(name, common) && name[length])
@@ -208,9 +190,7 @@ void short_names_assign(struct model *model)
     for (guint s = 0; s < model->streams->len; s++) {
         const struct stream *stream = model->streams->pdata[s];
 
-        for (guint i = 0; i < stream->layers->len; i++) {
-            struct layer *layer = stream->layers->pdata[i];
-
+        FOR_EACH (struct layer, layer, stream->layers) {
             g_ptr_array_add(layers, layer);
             layer->short_name = from_pytorch ? pytorch_short_name(layer) : NULL;
             if (from_pytorch && model->streams->len > 1)
@@ -222,8 +202,7 @@ void short_names_assign(struct model *model)
         for (int i = 0; i < MAX_SCOPES_DROPPED && drop_common_scope(layers); i++)
             continue;
     }
-    for (guint i = 0; i < layers->len; i++) {
-        struct layer *layer = layers->pdata[i];
+    FOR_EACH (struct layer, layer, layers) {
         guint occurrence = count_up(counts, layer->short_name);
 
         if (occurrence > 1)

@@ -166,9 +166,7 @@ static GArray *estimates_to_fill(const struct database *database)
     GArray *estimates = g_array_new(FALSE, FALSE, sizeof(struct estimate));
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
 
-    for (guint s = 0; s < database->streams->len; s++) {
-        const GArray *commands = database->streams->pdata[s];
-
+    FOR_EACH (const GArray, commands, database->streams) {
         for (guint i = 0; i < commands->len; i++) {
             struct estimate estimate = {.work = g_array_index(commands, struct db_command, i).work};
 
@@ -225,9 +223,7 @@ bool vela_per_layer_read(const char *path, struct database *database, double tot
     if (known(total_cycles) && !vela_totals_agree(total, total_cycles))
         return fail(error, "its rows add up to %s cycles, but Vela's summary says %s",
                     grouped(total).text, grouped(total_cycles).text);
-    for (guint i = 0; i < estimates->len; i++) {
-        const struct estimate *estimate = &g_array_index(estimates, struct estimate, i);
-
+    FOR_EACH_ELEMENT (const struct estimate, estimate, estimates) {
         estimate->work->cycles = estimate->cycles;
         estimate->work->name =
             *estimate->name ? g_string_chunk_insert(database->texts, estimate->name) : NULL;

@@ -4,6 +4,7 @@
 
 #include <stdint.h>
 
+#include "base/collections.h"
 #include "base/error.h"
 
 struct shape {

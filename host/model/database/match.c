@@ -53,9 +53,7 @@ static bool offsets_match(const GArray *commands, const struct stream *stream, G
 {
     guint next = 0;
 
-    for (guint i = 0; i < stream->operations->len; i++) {
-        const struct operation *operation = stream_operation(stream, i);
-
+    FOR_EACH_ELEMENT (const struct operation, operation, stream->operations) {
         if (next < commands->len && command_at(commands, next)->offset < operation->offset)
             break;
         if (next < commands->len && command_at(commands, next)->offset == operation->offset)
@@ -152,11 +150,8 @@ bool commands_match(const GArray *commands, const struct stream *stream, GError 
     for (guint i = 0; i < stream->operations->len; i++) {
         if (!works[i] || !is_plain(works[i]->optimised))
             continue;
-        struct tally *tally = g_hash_table_lookup(tallies, works[i]->optimised->source);
+        struct tally *tally = entry_for(tallies, works[i]->optimised->source, sizeof *tally);
 
-        if (!tally)
-            g_hash_table_insert(tallies, (void *)works[i]->optimised->source,
-                                tally = g_new0(struct tally, 1));
         add_to_tally(tally, works[i]->optimised, stream_operation(stream, i));
     }
     for (guint i = 0; i < stream->operations->len; i++) {

@@ -75,9 +75,9 @@ static bool names_match(const struct source_graph *graph, const GArray *commands
     const char *stranger = NULL;
     int balance = 0;
 
-    for (guint i = 0; i < graph->operators->len; i++)
-        if (source_operator(graph, i)->tensor)
-            g_hash_table_add(names, source_operator(graph, i)->tensor);
+    FOR_EACH_ELEMENT (struct source_operator, node, graph->operators)
+        if (node->tensor)
+            g_hash_table_add(names, node->tensor);
     for (guint i = 0; i < commands->len; i++) {
         const struct db_work *work = g_array_index(commands, struct db_command, i).work;
 
@@ -101,9 +101,8 @@ bool source_matches(const struct source_graph *graph, const struct database *dat
 {
     bool any = false;
 
-    for (guint i = 0; i < commands->len; i++) {
-        const struct db_operator *optimised =
-            g_array_index(commands, struct db_command, i).work->optimised;
+    FOR_EACH_ELEMENT (const struct db_command, command, commands) {
+        const struct db_operator *optimised = command->work->optimised;
         const struct db_operator *row = optimised ? optimised->source : NULL;
 
         if (!row || (database->has_ext_keys ? row->ext_key : row->position) < 0)

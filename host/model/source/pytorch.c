@@ -105,10 +105,9 @@ bool pytorch_read_records(struct source_graph *graph, const char *path, GError *
 
     if (!bytes)
         return false;
-    for (guint i = 0; i < graph->operators->len; i++)
-        if (source_operator(graph, i)->tensor)
-            g_hash_table_insert(by_tensor, source_operator(graph, i)->tensor,
-                                source_operator(graph, i));
+    FOR_EACH_ELEMENT (struct source_operator, node, graph->operators)
+        if (node->tensor)
+            g_hash_table_insert(by_tensor, node->tensor, node);
     json_t *records = json_loadb(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), 0, NULL);
     size_t count = json_array_size(records);
     bool matches = count > 0;

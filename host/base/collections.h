@@ -1,0 +1,62 @@
+/* Loops and look-ups over GLib's containers. */
+#ifndef NPUPROF_BASE_COLLECTIONS_H
+#define NPUPROF_BASE_COLLECTIONS_H
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and names */
+
+/* The outer loop runs once, to declare the state, so `break` and `continue` work as usual. */
+#define EACH_WITH_INDEX(type, item, count, value)                                                  \
+    for (size_t item##_at = 0, item##_once = 1; item##_once; item##_once = 0)                      \
+        for (type *item = NULL; item##_at < (count) && (item = (value), true); item##_at++)
+
+/* FOR_EACH (const struct row, row, profile->rows): a GPtrArray, which may be NULL. */
+#define FOR_EACH(type, item, array)                                                                \
+    EACH_WITH_INDEX (type, item, (array) ? (array)->len : 0, (array)->pdata[item##_at])
+
+/* The same for a GArray. `item` points into it. */
+#define FOR_EACH_ELEMENT(type, item, array)                                                        \
+    EACH_WITH_INDEX (type, item, (array)->len, &g_array_index(array, type, item##_at))
+
+/* And for the values of a GHashTable, in no order. */
+#define FOR_EACH_VALUE(type, item, table)                                                          \
+    for (GList *item##_all = g_hash_table_get_values(table), *item##_at = item##_all; item##_all;  \
+         g_list_free(g_steal_pointer(&item##_all)))                                                \
+        for (type *item = NULL; item##_at && (item = item##_at->data, true);                       \
+             item##_at = item##_at->next)
+
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+/* The value under `key`. If there is none, it adds a zeroed one of `size` bytes. */
+static inline void *entry_for(GHashTable *table, const void *key, size_t size)
+{
+    void *value = g_hash_table_lookup(table, key);
+
+    if (!value)
+        g_hash_table_insert(table, (void *)key, value = g_malloc0(size));
+    return value;
+}
+
+/* How often each text has been seen. */
+static inline GHashTable *counts_new(void)
+{
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+}
+
+static inline guint count_of(GHashTable *counts, const char *text)
+{
+    return GPOINTER_TO_UINT(g_hash_table_lookup(counts, text));
+}
+
+/* Returns the new count. */
+static inline guint count_up(GHashTable *counts, const char *text)
+{
+    guint count = count_of(counts, text) + 1;
+
+    g_hash_table_insert(counts, g_strdup(text), GUINT_TO_POINTER(count));
+    return count;
+}
+
+#endif
