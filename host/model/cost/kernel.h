@@ -43,7 +43,7 @@ static inline double steps_in_blocks(unsigned size, unsigned block, unsigned ste
 }
 
 void kernel_count_units(const struct kernel *kernel, struct needs *needs);
-void kernel_count_traffic(const struct kernel *kernel, const struct memory_map *map,
+void kernel_count_traffic(const struct kernel *kernel, const struct memory_map *memories,
                           struct needs *needs);
 
 /* For DMAs, weights and commands: `bytes` in a row, `times` over. */
