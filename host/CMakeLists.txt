@@ -2,13 +2,22 @@ pkg_check_modules(HOST_LIBRARIES REQUIRED IMPORTED_TARGET glib-2.0>=2.70 expat j
     zlib)
 find_library(CSV_LIBRARY csv REQUIRED)
 
+if(WIN32)
+    set(platform windows)
+else()
+    set(platform posix)
+endif()
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS base/*.c model/*.c input/*.c settings/*.c profile/*.c
-    attribute/*.c explain/*.c compare/*.c gate/*.c output/*.c)
+    attribute/*.c explain/*.c compare/*.c gate/*.c output/*.c platform/${platform}/*.c)
 add_library(npuprof-host STATIC ${sources} load.c ${PROJECT_SOURCE_DIR}/format/events.c)
 target_include_directories(npuprof-host PUBLIC . ${PROJECT_SOURCE_DIR})
 target_compile_definitions(npuprof-host PUBLIC NPUPROF_HOST_VERSION="${PROJECT_VERSION}")
 target_link_libraries(npuprof-host PUBLIC PkgConfig::HOST_LIBRARIES ${CSV_LIBRARY} m)
-include(output/page.cmake)
+
+include(${PROJECT_SOURCE_DIR}/cmake/embed.cmake)
+file(GLOB page_files CONFIGURE_DEPENDS output/page/*)
+embed_files(npuprof-host page_files ${page_files})
+embed_files(npuprof-host sample_files ${PROJECT_SOURCE_DIR}/packaging/sample.json)
 
 file(GLOB commands CONFIGURE_DEPENDS cli/*.c)
 add_executable(npuprof-command ${commands})

@@ -4,6 +4,7 @@
 #include <glib/gstdio.h>
 
 #include "attribute/join.h"
+#include "base/embedded.h"
 #include "base/files_read.h"
 #include "profile/share.h"
 #include "profile/stored.h"
@@ -26,6 +27,14 @@ static bool read_file(const char *path, FILE *standard_input, const struct input
     if (!read)
         g_prefix_error(error, "%s: ", name);
     return read;
+}
+
+static bool read_sample(GPtrArray *stored, GError **error)
+{
+    extern const struct embedded_file sample_files[];
+    g_autoptr(GBytes) report = g_bytes_new_static(sample_files->text, sample_files->length);
+
+    return stored_read(report, stored, error);
 }
 
 GPtrArray *load_runs(const struct load_options *options, const struct model *model, GPtrArray *runs,
@@ -55,6 +64,8 @@ GPtrArray *load_files(const struct load_options *options, const struct model *mo
 
     if (input.npu.kind == NPU_UNKNOWN && model && model->streams->len)
         input.npu = ((const struct stream *)model->streams->pdata[0])->npu;
+    if (options->sample && !read_sample(stored, error))
+        return NULL;
     for (; *files; files++)
         if (!read_file(*files, options->standard_input, &input, runs, stored, error))
             return NULL;

@@ -11,6 +11,7 @@ struct load_options {
     struct input_options input;     /* without an NPU, the model's is taken */
     double inferences;              /* for runs that do not say, or 0 */
     struct assumptions assumptions;
+    bool sample;          /* the built-in report is read too */
     FILE *standard_input; /* what the file "-" reads */
 };
 

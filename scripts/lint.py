@@ -15,6 +15,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 BUILD = ROOT / "build"
 BIOME = str(Path(sys.executable).with_name("biome"))
+WINDOWS = ROOT / "host/platform/windows"  # `make test-dist` compiles these, and checks them
 
 
 def git_files(*arguments: str) -> list[Path]:
@@ -85,6 +86,8 @@ def tidy_command(source: Path, entry: dict[str, str], database: Path) -> list[st
     flags += ["-Xclang", "-analyzer-config", "-Xclang", "max-nodes=15000"]
     if "arm-none-eabi" in entry["command"].split()[0]:
         flags += cross_flags("c++" if source.suffix == ".cpp" else "c")
+    if "mingw32" in entry["command"].split()[0]:
+        flags += ["--target=x86_64-w64-mingw32"]
     extra = [f"--extra-arg={flag}" for flag in flags]
     return ["clang-tidy", "--quiet", "-p", str(database), *extra, str(source)]
 
@@ -101,7 +104,7 @@ def main() -> int:
     database.mkdir(parents=True, exist_ok=True)
     (database / "compile_commands.json").write_text(json.dumps(list(entries.values())))
     sources = [f for f in c_files if f.suffix in (".c", ".cpp")]
-    unbuilt = [f for f in sources if f not in entries]
+    unbuilt = [f for f in sources if f not in entries and not f.is_relative_to(WINDOWS)]
     for source in unbuilt:
         print(f"{source}: no build compiles it, so clang-tidy cannot check it")
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from compilations import NETWORKS, compiled
-from support import BUILD, ROOT, report
+from support import BUILD, ROOT, npuprof, refusal, report
 
 SEPARATOR = "--- next command ---"
 
@@ -37,6 +37,13 @@ def test_tutorial(tmp_path):
     for (command, excerpts), output in zip(steps, result.stdout.split(SEPARATOR)[:-1], strict=True):
         for excerpt in excerpts:
             assert excerpt in " ".join(output.split()), f"{command}\n{output}"
+
+
+def test_the_sample_is_a_simulated_report_with_layers():
+    result = npuprof("report", "--sample", cwd="/")
+    assert "SIMULATED" in result.stdout and "head/logits" in result.stdout
+    assert report("--sample")["simulated"]
+    assert "takes no file" in refusal("report", "--sample", "run.log")
 
 
 def test_demo(tmp_path):

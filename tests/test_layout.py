@@ -7,7 +7,7 @@ import pytest
 from support import ROOT
 
 HOST_FLOW = [
-    *("base", "model", "input", "settings", "profile", "attribute"),
+    *("base", "platform", "model", "input", "settings", "profile", "attribute"),
     *("explain", "compare", "gate", "output", "cli"),
 ]
 ON_THE_DEVICE = ["format", "firmware", "adapters", "zephyr"]
@@ -55,10 +55,12 @@ def test_the_boards_truth_owes_nothing_to_the_analysis():
 @pytest.mark.parametrize("folder", HOST_FLOW)
 def test_only_the_commands_print_or_exit(folder):
     found = matches(f"host/{folder}", PRINTS_OR_EXITS)
-    assert bool(found) == (folder == "cli"), found
+    assert bool(found) == (folder in ("platform", "cli")), found
 
 
-@pytest.mark.parametrize("folder", HOST_FLOW[HOST_FLOW.index("profile") : -1])
+@pytest.mark.parametrize(
+    "folder", HOST_FLOW[HOST_FLOW.index("profile") : -1]
+)
 def test_analysis_and_writers_open_no_files(folder):
     assert matches(f"host/{folder}", OPENS_FILES) == set()
 
@@ -83,3 +85,13 @@ def test_no_files_include_each_other_in_a_circle(folder):
         used = set(re.findall(r'#include "(.*)\.h"', path.read_text()))
         uses.setdefault(own, set()).update(used - {own})
     assert list(TopologicalSorter(uses).static_order())
+
+
+def test_only_the_platform_layer_knows_the_system():
+    """On Windows the plain calls mangle file names, a long has 32 bits, and qsort is not stable."""
+    headers = r"<((?:sys|netinet|arpa)/\w+|signal|termios|poll|netdb|windows|io|glib-unix)\.h>"
+    calls = r"(?<![\w.>])(f?open|f?stat|access|unlink|rename|mkdir|isatty|realpath|getenv)\("
+    narrow = r"(?<![\w.>])(strtou?l|atol|qsort)\("
+    for folder in set(HOST_FLOW) - {"platform"}:
+        assert matches(f"host/{folder}", headers) == set()
+        assert matches(f"host/{folder}", calls) | matches(f"host/{folder}", narrow) == set()

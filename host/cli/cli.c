@@ -1,8 +1,10 @@
 #include "cli/cli.h"
 
 #include <stdio.h>
+#include <unistd.h>
 
 #include "base/text.h"
+#include "platform/terminal.h"
 
 void cli_say(const char *format, ...)
 {
@@ -12,5 +14,8 @@ void cli_say(const char *format, ...)
     g_autofree char *message = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     g_autofree char *printable = text_printable(message);
-    fprintf(stderr, "npuprof: %s\n", printable);
+    g_autofree char *line = g_strconcat("npuprof: ", printable, "\n", NULL);
+    if (terminal_of(STDOUT_FILENO).present)
+        fflush(stdout); /* so that the line comes after what was printed */
+    fputs(line, stderr);
 }

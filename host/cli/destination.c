@@ -1,10 +1,10 @@
 #include "cli/destination.h"
 
 #include <string.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "cli/cli.h"
+#include "platform/terminal.h"
 
 static const struct {
     const char *name;
@@ -66,13 +66,12 @@ bool destination_choose(struct output *output, enum format last_format, GError *
 bool destination_open(struct output *output, GError **error)
 {
     const char *no_colour = g_getenv("NO_COLOR");
-    struct winsize size;
+    struct terminal terminal = terminal_of(STDOUT_FILENO);
 
     output->file = output_files_open(path, error);
-    if (output->file != stdout || !isatty(STDOUT_FILENO))
+    if (output->file != stdout)
         return output->file != NULL;
-    output->colour = !(no_colour && *no_colour) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
-    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0)
-        output->columns = MAX(output->columns, size.ws_col);
+    output->colour = !(no_colour && *no_colour) && terminal.takes_escapes;
+    output->columns = MAX(output->columns, terminal.columns);
     return true;
 }

@@ -4,6 +4,7 @@
 
 #include "cli/cli.h"
 #include "cli/units.h"
+#include "platform/terminal.h"
 
 static struct model_files model_files;
 static char *npu, *events, *inferences;
@@ -135,7 +136,7 @@ bool load_with_progress(struct load_options options, const char *const *files,
 
     if (!model->model && (model->debug_dbs || model->source_models))
         return fail(error, "--debug-db and --source-model describe a compiled model: add --model");
-    options.input.progress = isatty(STDERR_FILENO) ? show_progress : NULL;
+    options.input.progress = terminal_of(STDERR_FILENO).takes_escapes ? show_progress : NULL;
     options.input.progress_context = &shown;
     bool done = load(&options, files, loaded, error);
 

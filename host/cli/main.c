@@ -1,11 +1,10 @@
-#include <errno.h>
-#include <locale.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "cli/cli.h"
 #include "cli/destination.h"
+#include "platform/files.h"
+#include "platform/process.h"
 
 static const struct subcommand *const commands[] = {
     &report_command, &inspect_command, &diff_command, &record_command, &events_command};
@@ -17,7 +16,9 @@ static void print_usage(FILE *file)
           file);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
         fprintf(file, "  %-9s%s\n", commands[i]->name, commands[i]->purpose);
-    fputs("\n'npuprof COMMAND --help' lists a command's options.\n", file);
+    fputs("\n'npuprof COMMAND --help' lists a command's options.\n"
+          "'npuprof report --sample' shows a simulated report, with no board.\n",
+          file);
 }
 
 static enum status run(const struct subcommand *command, char **argv, GError **error)
@@ -66,7 +67,7 @@ static enum status dispatch(char **argv, GError **error)
 static void check_standard_output(void)
 {
     if (fflush(stdout) != 0 || ferror(stdout)) {
-        cli_say("standard output: %s", g_strerror(errno));
+        cli_say("standard output: %s", describe_write_failure());
         _Exit(STATUS_BAD_INPUT);
     }
 }
@@ -75,14 +76,7 @@ int main(int argc, char **argv)
 {
     g_autoptr(GError) error = NULL;
 
-    /* Characters only: numbers keep their decimal point in every locale. */
-    setlocale(LC_CTYPE, "");
-#ifdef SIGPIPE
-    signal(SIGPIPE, SIG_IGN);
-#endif
-#ifdef SIGXFSZ
-    signal(SIGXFSZ, SIG_IGN);
-#endif
+    argv = process_start(argv);
     if (argc < 2) {
         print_usage(stderr);
         return STATUS_BAD_INPUT;

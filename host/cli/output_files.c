@@ -1,14 +1,16 @@
 #include "cli/output_files.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <glib/gstdio.h>
-#include <signal.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 #include "base/files_read.h"
-#include "cli/file_identity.h"
+#include "platform/files.h"
+#include "platform/process.h"
+
+enum {
+    MAX_LINKS = 40,
+};
 
 struct output_file {
     char *name;                    /* for messages */
@@ -26,24 +28,24 @@ static void remove_temporaries(void)
 {
     for (const struct output_file *output = latest; output; output = output->earlier)
         if (output->temporary)
-            unlink(output->temporary);
+            g_unlink(output->temporary);
 }
 
-static void end_by_signal(int number)
+/* Where writing to `path` leads, though nothing may be there yet. */
+static char *follow_links(const char *path)
 {
-    remove_temporaries();
-    signal(number, SIG_DFL);
-    raise(number);
-}
+    char *target = g_strdup(path);
 
-static void remove_temporaries_at_any_end(void)
-{
-    static const int signals[] = {SIGINT, SIGTERM, SIGABRT, SIGHUP, SIGQUIT};
+    for (int links = 0; links < MAX_LINKS; links++) {
+        g_autofree char *link = g_file_read_link(target, NULL);
+        g_autofree char *folder = g_path_get_dirname(target);
 
-    atexit(remove_temporaries);
-    for (size_t i = 0; i < G_N_ELEMENTS(signals); i++)
-        if (signal(signals[i], end_by_signal) == SIG_IGN) /* as under nohup */
-            signal(signals[i], SIG_IGN);
+        if (!link)
+            break;
+        g_free(target);
+        target = g_path_is_absolute(link) ? g_strdup(link) : g_build_filename(folder, link, NULL);
+    }
+    return target;
 }
 
 /* For files that do not exist yet. */
@@ -52,7 +54,7 @@ static bool same_place(const char *a, const char *b)
     g_autofree char *folder_a = g_path_get_dirname(a), *name_a = g_path_get_basename(a);
     g_autofree char *folder_b = g_path_get_dirname(b), *name_b = g_path_get_basename(b);
 
-    return g_str_equal(name_a, name_b) &&
+    return same_file_name(name_a, name_b) &&
            same_file(identity_of_path(folder_a), identity_of_path(folder_b));
 }
 
@@ -87,13 +89,13 @@ static FILE *open_temporary(struct output_file *output)
         return NULL; /* renaming would replace even a read-only file */
     output->temporary = g_build_filename(folder, ".npuprof-XXXXXX", NULL);
     int descriptor =
-        g_mkstemp_full(output->temporary, O_WRONLY, exists ? output->identity.permissions : 0666);
+        file_create_temporary(output->temporary, exists ? output->identity.permissions : 0666);
     return descriptor < 0 ? NULL : fdopen(descriptor, "wb");
 }
 
 static bool fail_by_errno(const struct output_file *output, GError **error)
 {
-    return fail(error, "%s: %s", output->name, g_strerror(errno));
+    return fail(error, "%s: %s", output->name, describe_write_failure());
 }
 
 FILE *output_files_open(const char *path, GError **error)
@@ -103,7 +105,7 @@ FILE *output_files_open(const char *path, GError **error)
     struct output_file *output = g_new0(struct output_file, 1);
 
     if (!latest)
-        remove_temporaries_at_any_end();
+        process_clean_up_at_any_end(remove_temporaries);
     output->name = g_strdup(named ? path : "standard output");
     output->identity = named ? identity_of_path(path) : standard;
     output->target = named ? follow_links(path) : NULL;

@@ -1,15 +1,14 @@
-#include <errno.h>
-#include <poll.h>
-#include <signal.h>
+#include <stdio.h>
 #include <unistd.h>
 
 #include "cli/cli.h"
-#include "cli/port.h"
 #include "cli/recording.h"
 #include "input/log/log.h"
+#include "platform/port.h"
+#include "platform/process.h"
+#include "platform/terminal.h"
 
 enum {
-    CHUNK_BYTES = 64 << 10,
     DEFAULT_BAUD = 115200,
     TICK_MILLISECONDS = 100,
     /* After Ctrl-C, for the rest of a line, or the last words of a program in the same pipeline. */
@@ -40,26 +39,6 @@ struct recorder {
     gint64 next_showing;
     const char *ending;
 };
-
-static volatile sig_atomic_t stop_requested;
-
-static void request_stop(int signal_number G_GNUC_UNUSED)
-{
-    stop_requested = true;
-}
-
-/* The same signal again ends the program at once, which loses nothing already read. */
-static void catch_signals(void)
-{
-    static const int signals[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
-    struct sigaction action = {.sa_handler = request_stop, .sa_flags = SA_RESETHAND}, before;
-
-    for (size_t i = 0; i < G_N_ELEMENTS(signals); i++) {
-        sigaction(signals[i], &action, &before);
-        if (signals[i] == SIGHUP && before.sa_handler == SIG_IGN) /* under nohup */
-            sigaction(signals[i], &before, NULL);
-    }
-}
 
 static char *describe_progress(const struct recorder *recorder)
 {
@@ -92,40 +71,26 @@ static void show_progress(struct recorder *recorder, gint64 now)
     recorder->next_showing = now + TICK_MILLISECONDS * G_TIME_SPAN_MILLISECOND;
 }
 
-/* Sets the ending when there is no more. */
-static bool save_chunk(struct recorder *recorder, GError **error)
-{
-    static char chunk[CHUNK_BYTES];
-    const struct console_port *port = recorder->port;
-    ssize_t count = read(port->descriptor, chunk, sizeof chunk);
-
-    if (count > 0) {
-        if (!recording_write(recorder->recording, chunk, (size_t)count, error))
-            return false;
-        log_feed(recorder->log, chunk, (size_t)count);
-    } else if (count == 0 || (errno != EAGAIN && errno != EINTR)) {
-        if (count < 0 && !port->is_serial)
-            return fail(error, "%s: %s", port->name, g_strerror(errno));
-        recorder->ending = port->is_serial ? "the port went away" : "the input ended";
-    }
-    return true;
-}
-
 static bool save_until_stopped(struct recorder *recorder, GError **error)
 {
-    struct pollfd watch = {.fd = recorder->port->descriptor, .events = POLLIN};
-
     while (!recorder->ending) {
-        bool stopping = stop_requested;
+        bool stopping = process_stop_requested();
         gint64 now = g_get_monotonic_time();
+        struct arrival arrival;
 
         if (stopping)
             recorder->deadline = MIN(recorder->deadline, now + GRACE_MICROSECONDS);
         show_progress(recorder, now);
-        int ready = poll(&watch, 1, TICK_MILLISECONDS);
-        if (ready > 0 && !save_chunk(recorder, error))
+        if (!port_read(recorder->port, TICK_MILLISECONDS, &arrival, error))
             return false;
-        if (!recorder->ending && (now >= recorder->deadline || (stopping && ready == 0)))
+        if (arrival.length > 0) {
+            if (!recording_write(recorder->recording, arrival.bytes, arrival.length, error))
+                return false;
+            log_feed(recorder->log, arrival.bytes, arrival.length);
+        }
+        if (arrival.ended)
+            recorder->ending = recorder->port->is_serial ? "the port went away" : "the input ended";
+        else if (now >= recorder->deadline || (stopping && arrival.length == 0))
             recorder->ending = stopping ? "stopped" : "time is up";
     }
     return true;
@@ -160,10 +125,11 @@ static bool record(struct console_port *port, struct recording *recording, GErro
         .recording = recording,
         .log = log,
         .deadline = g_get_monotonic_time() + (gint64)(seconds * G_USEC_PER_SEC),
-        .live = isatty(STDERR_FILENO) && !isatty(recording->descriptor),
+        .live =
+            terminal_of(STDERR_FILENO).takes_escapes && !terminal_of(recording->descriptor).present,
     };
 
-    catch_signals();
+    process_catch_stop();
     if (port->is_serial)
         cli_say("recording %s; Ctrl-C stops", port->name);
     bool saved = save_until_stopped(&recorder, error) && recording_commit(recording, error);

@@ -6,10 +6,12 @@
 #include "output/fitted_config.h"
 
 static char *ini_path;
+static gboolean sample;
 
 static const GOptionEntry own_flags[] = {
     FILE_FLAG("fit-vela-config", 0, &ini_path, "INI",
               "Also write a vela.ini with the measured memory speeds"),
+    SWITCH_FLAG("sample", 0, &sample, "Show a simulated run that is built in; needs no FILE"),
     {0},
 };
 
@@ -37,18 +39,27 @@ static bool write_outputs(struct output *output, const GPtrArray *profiles, GErr
     return output_files_commit(error);
 }
 
+static bool load_inputs(const char *const *files, struct loaded *loaded, GError **error)
+{
+    struct load_options options;
+
+    if (!sample && !files[0])
+        return fail(error, "report needs a file to read; see 'npuprof report --help', or try "
+                           "'npuprof report --sample'");
+    if (!load_flags_read(&options, error))
+        return false;
+    if (sample && (files[0] || options.model_files.model))
+        return fail(error, "--sample shows a run of its own, so it takes no file and no model");
+    options.sample = sample;
+    return load_with_progress(options, files, loaded, error);
+}
+
 static enum status run(const char *const *files, struct output *output, GError **error)
 {
     g_auto(Loaded) loaded = {0};
     g_autoptr(GPtrArray) checks = checks_new();
-    struct load_options options;
 
-    if (!files[0]) {
-        set_error(error, "report needs a file to read; see 'npuprof report --help'");
-        return STATUS_BAD_INPUT;
-    }
-    if (!load_flags_read(&options, error) || !load_with_progress(options, files, &loaded, error) ||
-        !budget_hold(loaded.profiles, checks, error))
+    if (!load_inputs(files, &loaded, error) || !budget_hold(loaded.profiles, checks, error))
         return STATUS_BAD_INPUT;
     if (checks->len)
         gate_record(checks, loaded.profiles);

@@ -9,7 +9,10 @@ static int compare_paths(const void *a, const void *b)
 
 char *path_in(const char *directory, const char *name)
 {
-    return strcmp(directory, ".") ? g_build_filename(directory, name, NULL) : g_strdup(name);
+    /* Windows takes either separator, so a report can name a file as it does on Linux. */
+    const char *separator = strchr(directory, '\\') ? G_DIR_SEPARATOR_S : "/";
+
+    return strcmp(directory, ".") ? g_build_path(separator, directory, name, NULL) : g_strdup(name);
 }
 
 GPtrArray *files_in(const char *directory, const char *prefix, const char *suffix)

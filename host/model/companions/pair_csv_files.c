@@ -1,7 +1,5 @@
 /* Which of Vela's CSV files, and whose estimates, are of this compilation. Vela leaves the files of
  * earlier ones in place, and two systems can give the very same model. */
-#include <glib/gstdio.h>
-
 #include "base/figure.h"
 #include "base/files_read.h"
 #include "base/finding.h"
@@ -9,6 +7,7 @@
 #include "model/companions/vela_csv.h"
 #include "model/database/match.h"
 #include "model/paths.h"
+#include "platform/files.h"
 
 enum {
     MAX_SUMMARIES = 64,
@@ -60,11 +59,9 @@ static bool contradict(const struct vela_settings *a, const struct vela_settings
 
 static double time_written(const char *path)
 {
-    GStatBuf status;
+    struct file_identity file = identity_of_path(path);
 
-    return g_stat(path, &status) == 0
-               ? (double)status.st_mtim.tv_sec + 1e-9 * (double)status.st_mtim.tv_nsec
-               : UNKNOWN;
+    return file.exists ? file.time_written : UNKNOWN;
 }
 
 /* Whether `path` was written with the model, and `rival` well before both. A copy or a checkout

@@ -35,7 +35,7 @@ static char *parent_of(const char *directory)
 
     if (strcmp(directory, ".") == 0)
         return g_strdup("..");
-    return last[0] == '.' ? g_build_filename(directory, "..", NULL) : g_path_get_dirname(directory);
+    return last[0] == '.' ? path_in(directory, "..") : g_path_get_dirname(directory);
 }
 
 /* Vela writes to a directory called output, by default, below the one that holds its input. */

@@ -146,7 +146,7 @@ char *value_text(json_t *value, enum look look)
     if (json_is_array(value))
         return list_text(value, look, SIZE_MAX);
     if (json_is_integer(value))
-        return g_strdup_printf("%" JSON_INTEGER_FORMAT, json_integer_value(value));
+        return g_strdup_printf("%" G_GINT64_FORMAT, (gint64)json_integer_value(value));
     if (json_is_real(value))
         return g_strdup_printf("%.12g", json_real_value(value));
     if (json_is_boolean(value))

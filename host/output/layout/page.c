@@ -2,11 +2,13 @@
 
 #include <string.h>
 
+#include "base/embedded.h"
 #include "base/text.h"
 
 static const char *source_named(const char *name)
 {
-    const struct page_source *source = page_sources;
+    extern const struct embedded_file page_files[]; /* those of output/page/ */
+    const struct embedded_file *source = page_files;
 
     while (source->name && !g_str_equal(source->name, name))
         source++;

@@ -1,9 +1,19 @@
-#include "cli/port.h"
+#include "platform/port.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/file.h>
+#include <termios.h>
 #include <unistd.h>
+
+enum {
+    CHUNK_BYTES = 64 << 10,
+};
+
+struct port_state {
+    struct termios found; /* how a serial port was set before */
+    char chunk[CHUNK_BYTES];
+};
 
 /* clang-format off */
 #define RATE(baud) {baud, B##baud}
@@ -38,11 +48,11 @@ static bool set_up_serial(struct console_port *port, speed_t speed, GError **err
     /* Two readers would each get some of the bytes. Terminal programs take this lock too. */
     if (flock(port->descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
         return fail(error, "%s: another program is reading it", port->name);
-    if (tcgetattr(port->descriptor, &port->found) != 0)
+    if (tcgetattr(port->descriptor, &port->state->found) != 0)
         return fail(error, "%s: %s", port->name, g_strerror(errno));
     port->is_serial = true;
 
-    struct termios wanted = port->found, got;
+    struct termios wanted = port->state->found, got;
     cfmakeraw(&wanted);
     wanted.c_cflag = (wanted.c_cflag & ~(tcflag_t)(CSTOPB | CRTSCTS)) | CLOCAL | CREAD;
     wanted.c_iflag &= ~(tcflag_t)IXOFF;
@@ -67,6 +77,7 @@ bool port_open(struct console_port *port, const char *path, int baud, GError **e
         return fail(error, "%s: %s%s", path, g_strerror(errno),
                     errno == EACCES ? "; serial ports usually need the group 'dialout'" : "");
     port->name = is_standard_input ? "standard input" : path;
+    port->state = g_new0(struct port_state, 1);
     if (!isatty(port->descriptor))
         return true;
     if (tcgetsid(port->descriptor) == getsid(0))
@@ -75,10 +86,29 @@ bool port_open(struct console_port *port, const char *path, int baud, GError **e
     return set_up_serial(port, speed, error);
 }
 
+bool port_read(struct console_port *port, int milliseconds, struct arrival *arrival, GError **error)
+{
+    /* GLib's, since macOS's own poll does not work on devices. */
+    GPollFD watch = {.fd = port->descriptor, .events = G_IO_IN};
+
+    *arrival = (struct arrival){.bytes = port->state->chunk};
+    if (g_poll(&watch, 1, milliseconds) <= 0)
+        return true;
+    ssize_t count = read(port->descriptor, port->state->chunk, CHUNK_BYTES);
+    if (count < 0 && (errno == EAGAIN || errno == EINTR))
+        return true;
+    if (count < 0 && !port->is_serial)
+        return fail(error, "%s: %s", port->name, g_strerror(errno));
+    arrival->length = (size_t)MAX(count, 0);
+    arrival->ended = count <= 0;
+    return true;
+}
+
 void port_close(struct console_port *port)
 {
     if (port->is_serial)
-        tcsetattr(port->descriptor, TCSANOW, &port->found);
+        tcsetattr(port->descriptor, TCSANOW, &port->state->found);
     if (port->name && port->descriptor != STDIN_FILENO)
         close(port->descriptor);
+    g_free(port->state);
 }
