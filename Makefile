@@ -4,6 +4,7 @@ VENV ?= build/venv
 PYTHON = $(VENV)/bin/python
 
 .PHONY: all test quick lint demo bench fuzz install package clean test-packages sanitized
+.PHONY: dist dist-linux dist-windows test-dist sample
 
 all: build/build.ninja
 	@cmake --build build
@@ -59,6 +60,24 @@ install: all
 package: all
 	@scripts/install-packages scripts/packages-deb.txt
 	@cpack --config build/CPackConfig.cmake -B build
+
+# DIST passes options on: make dist DIST=--help
+dist:
+	@scripts/install-packages scripts/packages-dist.txt
+	@/usr/bin/python3 packaging/dist/release.py $(DIST)
+
+# Only the program, in build/linux-x86_64 or build/windows-x86_64.
+dist-linux dist-windows: dist-%:
+	@$(MAKE) --no-print-directory dist DIST="--only $* $(DIST)"
+
+test-dist: all dist test-packages $(VENV)/installed
+	@scripts/install-packages scripts/packages-wine.txt
+	@$(PYTHON) scripts/lint.py host/platform/windows/*.c
+	@$(PYTHON) -m pytest tests/dist
+
+# What `npuprof report --sample` shows.
+sample: all $(VENV)/installed
+	@$(PYTHON) packaging/sample.py
 
 clean:
 	rm -rf build

@@ -1,4 +1,9 @@
 # What `cmake --install` and the Debian package hold. See docs/install.md.
+if(SKBUILD) # `pip install` takes the command alone
+    install(TARGETS npuprof-command DESTINATION ${SKBUILD_SCRIPTS_DIR})
+    return()
+endif()
+
 include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 

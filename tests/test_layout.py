@@ -58,9 +58,7 @@ def test_only_the_commands_print_or_exit(folder):
     assert bool(found) == (folder in ("platform", "cli")), found
 
 
-@pytest.mark.parametrize(
-    "folder", HOST_FLOW[HOST_FLOW.index("profile") : -1]
-)
+@pytest.mark.parametrize("folder", HOST_FLOW[HOST_FLOW.index("profile") : -1])
 def test_analysis_and_writers_open_no_files(folder):
     assert matches(f"host/{folder}", OPENS_FILES) == set()
 
