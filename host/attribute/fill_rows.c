@@ -74,9 +74,7 @@ static void add_whole_streams(struct profile *profile, GHashTable *attributed)
 {
     const struct run *run = profile->run;
 
-    for (guint i = 0; g_hash_table_size(attributed) && i < length_of(run->streams); i++) {
-        const struct run_stream *stream = run->streams->pdata[i];
-
+    FOR_EACH (const struct run_stream, stream, run->streams) {
         if (g_hash_table_contains(attributed, stream) || !(stream->jobs > 0))
             continue;
 
@@ -96,9 +94,8 @@ static void warn_of_streams(struct run *run, const struct model *model, const GA
     g_autoptr(GHashTable) ran = g_hash_table_new(NULL, NULL);
     bool sampled = g_str_equal(run->mode, "sampled");
 
-    for (guint i = 0; i < placements->len; i++)
-        g_hash_table_add(ran,
-                         GUINT_TO_POINTER(g_array_index(placements, struct placement, i).stream));
+    FOR_EACH_ELEMENT (const struct placement, placement, placements)
+        g_hash_table_add(ran, GUINT_TO_POINTER(placement->stream));
     if (placements->len && g_hash_table_size(ran) < model->streams->len &&
         !findings_find(run->findings, FINDING_BUFFER_FULL))
         findings_add(run->findings, FINDING_STREAMS_MISSING,
@@ -173,6 +170,36 @@ static bool measures_layers(const struct run *run)
     return run_has_traces(run) || run_has_segments(run) || length_of(run->rows);
 }
 
+GHashTable *shared_rows_new(void)
+{
+    return g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref,
+                                 (GDestroyNotify)profile_free);
+}
+
+/* For a run that measured no layer. All runs whose streams ran equally often get the same rows,
+ * since a soak log can hold a million. */
+static void add_shared_rows(struct profile *profile, const struct model *model,
+                            const GArray *placements, GHashTable *shared_rows)
+{
+    size_t counted = placements->len ? model->streams->len : 0;
+    g_autoptr(GBytes) key =
+        g_bytes_new_take(count_runs(model, placements), counted * sizeof(double));
+    struct profile *shared = g_hash_table_lookup(shared_rows, key);
+
+    if (!shared) {
+        shared = profile_new(run_new(profile->run->file, profile->run->dialect));
+        for (guint i = 0; i < model->streams->len; i++)
+            g_array_unref(rows_add_stream(shared, model, i));
+        work_add(shared, model, placements);
+        g_hash_table_insert(shared_rows, g_bytes_ref(key), shared);
+    }
+    g_ptr_array_unref(profile->rows);
+    profile->rows = g_ptr_array_ref(shared->rows);
+    profile->work = shared->work;
+    profile->estimate_cycles = shared->estimate_cycles;
+    findings_add_all(profile->run->findings, shared->run->findings);
+}
+
 static bool add_model_rows(struct profile *profile, const struct model *model,
                            GHashTable *shared_rows, struct in_place *remainder, GError **error)
 {
@@ -181,7 +208,7 @@ static bool add_model_rows(struct profile *profile, const struct model *model,
 
     warn_of_streams(profile->run, model, placements);
     if (!measures_layers(profile->run)) {
-        work_add_shared_rows(profile, model, placements, shared_rows);
+        add_shared_rows(profile, model, placements, shared_rows);
         return true;
     }
     for (guint i = 0; i < model->streams->len; i++)
@@ -195,7 +222,8 @@ static bool add_model_rows(struct profile *profile, const struct model *model,
     }
 
     g_autoptr(GHashTable) attributed = add_sampled(profile, model, placements, units, remainder);
-    add_whole_streams(profile, attributed);
+    if (g_hash_table_size(attributed))
+        add_whole_streams(profile, attributed);
     isolated_add(profile, model, placements);
     return true;
 }

@@ -4,7 +4,10 @@
 
 #include "profile/profile.h"
 
-/* `model` may be NULL. Fails if the run's samples are not of it. See work.h for `shared_rows`. */
+/* Remembers, for one model, the rows of runs that measured no layer. */
+GHashTable *shared_rows_new(void);
+
+/* `model` may be NULL. Fails if the run's samples are not of it. */
 bool layers_add(struct profile *profile, const struct model *model, GHashTable *shared_rows,
                 GError **error);
 

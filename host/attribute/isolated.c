@@ -1,6 +1,7 @@
 #include "attribute/isolated.h"
 
 #include "attribute/match.h"
+#include "attribute/rows.h"
 
 /* A row is mostly fixed cost when it takes less than this many times that cost. */
 #define NEAR_FIXED_COST 2
@@ -70,12 +71,6 @@ static struct row *add_row(struct ledger *ledger, enum row_kind kind, const char
     return row;
 }
 
-static char *place_name(const struct ledger *ledger, const char *what, guint stream, guint offset)
-{
-    return ledger->model->streams->len > 1 ? g_strdup_printf("%s @%u:%u", what, stream, offset)
-                                           : g_strdup_printf("%s @%u", what, offset);
-}
-
 static struct row *copy_row(struct ledger *ledger, guint index, const struct operation *dma)
 {
     const struct stream *stream = ledger->model->streams->pdata[index];
@@ -84,7 +79,7 @@ static struct row *copy_row(struct ledger *ledger, guint index, const struct ope
 
     if (!row) {
         g_autofree char *name = layer ? g_strconcat(layer->name, " (copy)", NULL)
-                                      : place_name(ledger, "copy", index, dma->offset);
+                                      : place_name(ledger->model, "copy", index, dma->offset);
 
         row = add_row(ledger, ROW_COPY, name, index, dma);
         row->type = g_strdup("copy");
@@ -114,7 +109,7 @@ static struct row *payer(struct ledger *ledger, guint index, guint first, guint 
     }
     if (is_mixed) {
         g_autofree char *name =
-            place_name(ledger, "kernels of several layers", index, opening->offset);
+            place_name(ledger->model, "kernels of several layers", index, opening->offset);
 
         for (guint at = first; at < end; at++) {
             struct row *owner = g_hash_table_lookup(ledger->owners, stream_operation(stream, at));

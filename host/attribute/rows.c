@@ -2,63 +2,7 @@
 
 #include <string.h>
 
-enum {
-    CONSTANTS_REGION = 0,
-};
-
-static int compare_addresses(const void *left, const void *right)
-{
-    uint64_t a = ((const struct access *)left)->address;
-    uint64_t b = ((const struct access *)right)->address;
-
-    return (a > b) - (a < b);
-}
-
-static double distinct_bytes(GArray *accesses)
-{
-    uint64_t end = 0, bytes = 0;
-
-    g_array_sort(accesses, compare_addresses);
-    FOR_EACH_ELEMENT (const struct access, access, accesses) {
-        uint64_t start = MAX(end, access->address);
-
-        end = MAX(end, access->address + access->bytes);
-        bytes += end - start;
-    }
-    return (double)bytes;
-}
-
-static void add_constant(GArray *constants, struct access access)
-{
-    if (access.region == CONSTANTS_REGION && access.bytes)
-        g_array_append_val(constants, access);
-}
-
-/* Stripes read the same weights again, and a buffer holds many in turn, so weights are counted
- * where they are stored. */
-static void sum_work(struct row *row)
-{
-    g_autoptr(GArray) weights = g_array_new(FALSE, FALSE, sizeof(struct access));
-    struct work *work = &row->work;
-
-    work->macs = work->padded_macs = work->macs_16_bit = work->input_bytes = work->output_bytes = 0;
-    FOR_EACH (const struct operation, operation, row->operations) {
-        accumulate(&row->estimate_cycles, operation->estimate_cycles);
-        if (operation->kind == OPERATION_DMA) {
-            if (operation->destination.region != REGION_NONE)
-                add_constant(weights, operation->source);
-            continue;
-        }
-        work->macs += operation->macs;
-        work->padded_macs += operation->padded_macs;
-        work->macs_16_bit += operation->ifm.bits == 16 ? operation->macs : 0;
-        work->input_bytes += (double)(operation->ifm.access.bytes + operation->ifm2.access.bytes);
-        work->output_bytes += (double)operation->ofm.access.bytes;
-        add_constant(weights, operation->weights);
-        add_constant(weights, operation->scales);
-    }
-    work->weight_bytes = distinct_bytes(weights);
-}
+#include "attribute/work.h"
 
 static void append_text(char **text, const char *separator, const char *more)
 {
@@ -90,8 +34,7 @@ static struct row *add_layer_row(struct profile *profile, const GPtrArray *layer
         if (layer->source_op >= 0)
             g_array_append_val(row->source_ops, layer->source_op);
     }
-    memcpy(row->work.shape, ((const struct layer *)layers->pdata[layers->len - 1])->shape,
-           sizeof row->work.shape);
+
     /* The first of a chain does most of its work, so it says where the row is. */
     for (guint i = layers->len; i-- > 0;) {
         const struct layer *layer = layers->pdata[i];
@@ -100,13 +43,15 @@ static struct row *add_layer_row(struct profile *profile, const GPtrArray *layer
         replace_text(&row->module_path, layer->module_path);
         replace_text(&row->source_line, layer->source_line);
     }
-    for (guint i = 0; i < layers->len; i++) {
-        const GArray *fused = ((const struct layer *)layers->pdata[i])->fused_ops;
-
-        if (fused)
-            g_array_append_vals(row->source_ops, fused->data, fused->len);
-    }
+    FOR_EACH (const struct layer, layer, layers)
+        g_array_append_vals(row->source_ops, layer->fused_ops->data, layer->fused_ops->len);
     return row;
+}
+
+char *place_name(const struct model *model, const char *what, guint stream, guint offset)
+{
+    return model->streams->len > 1 ? g_strdup_printf("%s @%u:%u", what, stream, offset)
+                                   : g_strdup_printf("%s @%u", what, offset);
 }
 
 static struct row *add_operation_row(struct profile *profile, const struct model *model,
@@ -117,9 +62,7 @@ static struct row *add_operation_row(struct profile *profile, const struct model
 
     FOR_EACH (const struct operation, operation, chain)
         append_text(&row->type, "+", operation->title);
-    row->name = model->streams->len > 1
-                    ? g_strdup_printf("%s @%u:%u", row->type, stream, first->offset)
-                    : g_strdup_printf("%s @%u", row->type, first->offset);
+    row->name = place_name(model, row->type, stream, first->offset);
     row->short_name = g_strdup(row->name);
     row->work.shape[0] = last->ofm.height;
     row->work.shape[1] = last->ofm.width;
@@ -205,7 +148,7 @@ GArray *rows_add_stream(struct profile *profile, const struct model *model, guin
             g_ptr_array_add(row->operations, (void *)operation);
     }
     for (guint i = first_row; i < profile->rows->len; i++)
-        sum_work(profile->rows->pdata[i]);
+        work_count(profile->rows->pdata[i]);
     return units;
 }
 
@@ -226,15 +169,10 @@ void rows_join(struct profile *profile, GArray *units, struct row *row, struct r
     g_array_append_vals(row->source_ops, other->source_ops->data, other->source_ops->len);
     g_ptr_array_extend(row->operations, other->operations, NULL, NULL);
     accumulate(&row->estimate_cycles, other->estimate_cycles);
-    row->work.macs += other->work.macs;
-    row->work.padded_macs += other->work.padded_macs;
-    row->work.macs_16_bit += other->work.macs_16_bit;
-    row->work.weight_bytes += other->work.weight_bytes;
-    row->work.input_bytes += other->work.input_bytes;
-    row->work.output_bytes += other->work.output_bytes;
+    work_accumulate(&row->work, &other->work);
     memcpy(row->work.shape, other->work.shape, sizeof row->work.shape);
-    for (guint i = 0; i < units->len; i++)
-        if (unit_at(units, i)->row == other)
-            g_array_index(units, struct unit, i).row = row;
+    FOR_EACH_ELEMENT (struct unit, unit, units)
+        if (unit->row == other)
+            unit->row = row;
     g_ptr_array_remove(profile->rows, other);
 }

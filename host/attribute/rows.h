@@ -18,6 +18,9 @@ GArray *rows_add_stream(struct profile *profile, const struct model *model, guin
 /* Makes one row of two that have not been measured yet. `other` is freed. */
 void rows_join(struct profile *profile, GArray *units, struct row *row, struct row *other);
 
+/* "conv @96", for what has no name of its own. The caller frees it. */
+char *place_name(const struct model *model, const char *what, guint stream, guint offset);
+
 static inline const struct unit *unit_at(const GArray *units, guint index)
 {
     return &g_array_index(units, struct unit, index);

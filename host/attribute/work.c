@@ -1,8 +1,34 @@
 #include "attribute/work.h"
 
 #include "attribute/match.h"
-#include "attribute/rows.h"
 #include "model/inventory.h"
+#include "model/weights.h"
+
+void work_count(struct row *row)
+{
+    struct work *work = &row->work;
+
+    work->macs = work->padded_macs = work->macs_16_bit = work->input_bytes = work->output_bytes = 0;
+    work->weight_bytes = stored_weight_bytes(row->operations);
+    FOR_EACH (const struct operation, operation, row->operations) {
+        accumulate(&row->estimate_cycles, operation->estimate_cycles);
+        work->macs += operation->macs;
+        work->padded_macs += operation->padded_macs;
+        work->macs_16_bit += operation->ifm.bits == 16 ? operation->macs : 0;
+        work->input_bytes += (double)(operation->ifm.access.bytes + operation->ifm2.access.bytes);
+        work->output_bytes += (double)operation->ofm.access.bytes;
+    }
+}
+
+void work_accumulate(struct work *sum, const struct work *work)
+{
+    accumulate(&sum->macs, work->macs);
+    accumulate(&sum->padded_macs, work->padded_macs);
+    accumulate(&sum->macs_16_bit, work->macs_16_bit);
+    accumulate(&sum->weight_bytes, work->weight_bytes);
+    accumulate(&sum->input_bytes, work->input_bytes);
+    accumulate(&sum->output_bytes, work->output_bytes);
+}
 
 /* Whether IF, WHILE or a choice of methods decides which streams run. */
 static bool has_streams_in_several_subgraphs(const struct model *model)
@@ -29,8 +55,7 @@ static void scale_row(struct row *row, double runs)
     row->work.output_bytes *= runs;
 }
 
-/* How often each of the model's streams ran in one inference. The caller frees it. */
-static double *count_runs(const struct model *model, const GArray *placements)
+double *count_runs(const struct model *model, const GArray *placements)
 {
     double *runs = g_new0(double, model->streams->len);
 
@@ -57,16 +82,8 @@ static void sum_rows(struct profile *profile, const struct model *model)
 {
     g_autoptr(Inventory) inventory = inventory_new(model);
 
-    FOR_EACH (const struct row, row, profile->rows) {
-        const struct work *work = &row->work;
-
-        accumulate(&profile->work.macs, work->macs);
-        accumulate(&profile->work.padded_macs, work->padded_macs);
-        accumulate(&profile->work.macs_16_bit, work->macs_16_bit);
-        accumulate(&profile->work.weight_bytes, work->weight_bytes);
-        accumulate(&profile->work.input_bytes, work->input_bytes);
-        accumulate(&profile->work.output_bytes, work->output_bytes);
-    }
+    FOR_EACH (const struct row, row, profile->rows)
+        work_accumulate(&profile->work, &row->work);
     profile->estimate_cycles = inventory->demand.estimate_cycles;
 }
 
@@ -82,32 +99,4 @@ void work_add(struct profile *profile, const struct model *model, const GArray *
                      "The model's streams %s each run once an inference, so the run is not set "
                      "against its MACs or Vela's estimate, and gets no advice on its layers.",
                      is_counted ? "did not" : "lie in several subgraphs, and need not");
-}
-
-GHashTable *shared_rows_new(void)
-{
-    return g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref,
-                                 (GDestroyNotify)profile_free);
-}
-
-void work_add_shared_rows(struct profile *profile, const struct model *model,
-                          const GArray *placements, GHashTable *shared_rows)
-{
-    size_t counted = placements->len ? model->streams->len : 0;
-    g_autoptr(GBytes) key =
-        g_bytes_new_take(count_runs(model, placements), counted * sizeof(double));
-    struct profile *shared = g_hash_table_lookup(shared_rows, key);
-
-    if (!shared) {
-        shared = profile_new(run_new(profile->run->file, profile->run->dialect));
-        for (guint i = 0; i < model->streams->len; i++)
-            g_array_unref(rows_add_stream(shared, model, i));
-        work_add(shared, model, placements);
-        g_hash_table_insert(shared_rows, g_bytes_ref(key), shared);
-    }
-    g_ptr_array_unref(profile->rows);
-    profile->rows = g_ptr_array_ref(shared->rows);
-    profile->work = shared->work;
-    profile->estimate_cycles = shared->estimate_cycles;
-    findings_add_all(profile->run->findings, shared->run->findings);
 }

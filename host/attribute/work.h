@@ -4,16 +4,17 @@
 
 #include "profile/profile.h"
 
+/* Sets a row's work and estimate from its operations. */
+void work_count(struct row *row);
+
+/* Adds all but the shape. */
+void work_accumulate(struct work *sum, const struct work *work);
+
+/* How often each of the model's streams ran in one inference. The caller frees it. */
+double *count_runs(const struct model *model, const GArray *placements);
+
 /* Scales the rows of a stream that did not run once an inference. The profile gets the model's
  * sums only if every stream did. */
 void work_add(struct profile *profile, const struct model *model, const GArray *placements);
-
-/* Remembers, for one model, the rows that work_add_shared_rows has made. */
-GHashTable *shared_rows_new(void);
-
-/* For a run that measured no layer, in place of rows_add_stream and work_add. All runs whose
- * streams ran equally often get the same rows, since a soak log can hold a million. */
-void work_add_shared_rows(struct profile *profile, const struct model *model,
-                          const GArray *placements, GHashTable *shared_rows);
 
 #endif

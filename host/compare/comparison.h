@@ -66,6 +66,7 @@ bool comparison_has_same_traffic(const struct comparison *comparison);
 /* The steps of a comparison, in the order they are taken. Each has a file of its own. */
 void compare_setup(struct comparison *comparison);
 void compare_figures(struct comparison *comparison);
+void compare_layers(struct comparison *comparison);
 void compare_explain(struct comparison *comparison);
 void compare_causes(struct comparison *comparison); /* taken by compare_explain */
 

@@ -94,38 +94,39 @@ struct reading reading_sum(struct reading a, struct reading b)
                             a.partial || b.partial};
 }
 
-void pool_add(struct pool *pool, const struct run *run, struct reading reading)
+void repeats_add(struct repeats *repeats, const struct run *run, struct reading reading)
 {
     if (!known(reading.value))
         return;
     double weight = run->basis == BASIS_TOTAL && run->inferences > 0 ? run->inferences : 1;
-    double step = reading.value - pool->mean;
+    double step = reading.value - repeats->mean;
 
-    pool->count++;
-    pool->mean += step / pool->count;
-    pool->squares += step * (reading.value - pool->mean);
-    pool->weight += weight;
-    pool->weighted_sum += weight * reading.value;
+    repeats->count++;
+    repeats->mean += step / repeats->count;
+    repeats->squares += step * (reading.value - repeats->mean);
+    repeats->weight += weight;
+    repeats->weighted_sum += weight * reading.value;
     if (known(reading.noise)) {
-        pool->own_noise = fmax(pool->own_noise, reading.noise);
-        pool->has_own_noise = true;
-        pool->own_noise_repeated |= reading.repeated;
+        repeats->own_noise = fmax(repeats->own_noise, reading.noise);
+        repeats->has_own_noise = true;
+        repeats->own_noise_repeated |= reading.repeated;
     }
 }
 
-struct reading pool_reading(const struct pool *pool, guint runs)
+struct reading repeats_reading(const struct repeats *repeats, guint runs)
 {
-    double own = pool->has_own_noise ? pool->own_noise : UNKNOWN;
+    double own = repeats->has_own_noise ? repeats->own_noise : UNKNOWN;
     double between = UNKNOWN;
 
-    if (pool->count >= 2)
-        between =
-            student_t(pool->count - 1) * sqrt(pool->squares / (pool->count - 1) / pool->count);
+    if (repeats->count >= 2)
+        between = student_t(repeats->count - 1) *
+                  sqrt(repeats->squares / (repeats->count - 1) / repeats->count);
     return (struct reading){
-        .value = pool->count && pool->squares == 0 ? pool->mean
-                                                   : ratio(pool->weighted_sum, pool->weight),
+        .value = repeats->count && repeats->squares == 0
+                     ? repeats->mean
+                     : ratio(repeats->weighted_sum, repeats->weight),
         .noise = fmax(own, between),
-        .repeated = pool->own_noise_repeated || pool->count >= 2,
-        .partial = pool->count > 0 && pool->count < runs,
+        .repeated = repeats->own_noise_repeated || repeats->count >= 2,
+        .partial = repeats->count > 0 && repeats->count < runs,
     };
 }

@@ -27,17 +27,17 @@ double in_place_ceiling(const struct in_place *in_place);
 
 struct reading reading_sum(struct reading a, struct reading b);
 
-/* Pools one figure over repeated runs. Starts zeroed. */
-struct pool {
+/* One figure over repeated runs. Starts zeroed. */
+struct repeats {
     double count, mean, squares; /* Welford's running variance */
     double weight, weighted_sum;
     double own_noise; /* the most that any run reported */
     bool has_own_noise, own_noise_repeated;
 };
 
-void pool_add(struct pool *pool, const struct run *run, struct reading reading);
+void repeats_add(struct repeats *repeats, const struct run *run, struct reading reading);
 
 /* `runs` is how many should have had the figure. */
-struct reading pool_reading(const struct pool *pool, guint runs);
+struct reading repeats_reading(const struct repeats *repeats, guint runs);
 
 #endif

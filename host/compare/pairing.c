@@ -33,6 +33,7 @@ static struct comparison *compare(const struct workload *before, const struct wo
     };
     compare_setup(comparison);
     compare_figures(comparison);
+    compare_layers(comparison);
     compare_explain(comparison);
     return comparison;
 }

@@ -20,7 +20,8 @@ static char *network_name(const char *path)
 
 static bool apply_companions(struct model *model, const struct model_files *files, GError **error)
 {
-    g_autofree struct origin *origins = g_new0(struct origin, model->streams->len + 1);
+    g_autofree struct stream_origin *origins =
+        g_new0(struct stream_origin, model->streams->len + 1);
     g_autoptr(GPtrArray) databases = g_ptr_array_new_with_free_func((GDestroyNotify)database_free);
     g_autoptr(GPtrArray) graphs = source_graphs_new();
     g_autofree char *directory = g_path_get_dirname(model->path);

@@ -158,3 +158,23 @@ guint trace_find_jobs(struct trace *trace, enum clock clock, const struct comman
     g_free(view.max_rates);
     return rejected;
 }
+
+bool trace_job_is_whole(const struct trace_job *job, uint32_t stream_bytes)
+{
+    return point_at(job, 0)->qread == 0 && last_point(job)->qread == stream_bytes;
+}
+
+void trace_mean_counts(const GPtrArray *jobs, struct counters *means)
+{
+    FOR_EACH (const struct trace_job, job, jobs)
+        for (guint event = 0; event < job->trace->events->len; event++)
+            accumulate(&counters_add(means, job->trace->events->pdata[event],
+                                     count_at(job, job->points->len - 1, event))
+                            ->runs,
+                       1);
+    FOR_EACH_COUNTER (counter, means) {
+        counter->value /= counter->runs;
+        if (counter->runs == jobs->len)
+            counter->runs = UNKNOWN;
+    }
+}

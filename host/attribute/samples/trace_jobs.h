@@ -25,9 +25,20 @@ GPtrArray *trace_jobs_new(void);
 guint trace_find_jobs(struct trace *trace, enum clock clock, const struct command_map *commands,
                       GPtrArray *jobs);
 
+/* Whether its samples reach from before the first command to the end of the stream. */
+bool trace_job_is_whole(const struct trace_job *job, uint32_t stream_bytes);
+
+/* Means of the jobs' counters; one that only some of them counted has `runs`. */
+void trace_mean_counts(const GPtrArray *jobs, struct counters *means);
+
 static inline const struct point *point_at(const struct trace_job *job, guint index)
 {
     return &g_array_index(job->points, struct point, index);
+}
+
+static inline const struct point *last_point(const struct trace_job *job)
+{
+    return point_at(job, job->points->len - 1);
 }
 
 static inline double count_at(const struct trace_job *job, guint point, guint event)

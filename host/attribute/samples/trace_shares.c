@@ -17,27 +17,6 @@ struct walk {
     double *weights;   /* by event: one over the number of jobs that counted it */
 };
 
-bool trace_job_is_whole(const struct trace_job *job, uint32_t stream_bytes)
-{
-    return point_at(job, 0)->qread == 0 &&
-           point_at(job, job->points->len - 1)->qread == stream_bytes;
-}
-
-void trace_mean_counts(const GPtrArray *jobs, struct counters *means)
-{
-    FOR_EACH (const struct trace_job, job, jobs)
-        for (guint event = 0; event < job->trace->events->len; event++)
-            accumulate(&counters_add(means, job->trace->events->pdata[event],
-                                     count_at(job, job->points->len - 1, event))
-                            ->runs,
-                       1);
-    FOR_EACH_COUNTER (counter, means) {
-        counter->value /= counter->runs;
-        if (counter->runs == jobs->len)
-            counter->runs = UNKNOWN;
-    }
-}
-
 /* A sample belongs to the first kernel at or after QREAD. */
 static int *place_points(const struct trace_job *job, const GArray *units, uint32_t stream_bytes)
 {

@@ -28,7 +28,7 @@ bool is_at_command(const struct command_map *commands, double qread)
 
 double qread_at(const struct trace_view *view, guint sample)
 {
-    return g_array_index(view->trace->samples, struct sample, sample).qread;
+    return sample_at(view->trace, sample)->qread;
 }
 
 bool is_end(const struct trace_view *view, guint sample)
@@ -39,7 +39,7 @@ bool is_end(const struct trace_view *view, guint sample)
 double value_at(const struct trace_view *view, guint sample, guint column)
 {
     const struct trace *trace = view->trace;
-    const struct sample *row = &g_array_index(trace->samples, struct sample, sample);
+    const struct sample *row = sample_at(trace, sample);
 
     if (column >= COLUMN_EVENTS)
         return g_array_index(trace->values, double,
@@ -55,11 +55,9 @@ double rise(const struct trace_view *view, guint from, guint to, guint column)
     return change < -WRAP / 2 && before < WRAP ? change + WRAP : change;
 }
 
-static int compare_doubles(const void *left, const void *right)
+static int smallest_first(const void *a, const void *b)
 {
-    double a = *(const double *)left, b = *(const double *)right;
-
-    return (a > b) - (a < b);
+    return descending(*(const double *)b, *(const double *)a);
 }
 
 /* What a column rises by in a cycle at its busiest, bad reads apart. */
@@ -73,7 +71,7 @@ static double busy_rate(const struct trace_view *view, guint column)
         if (rate >= 0)
             g_array_append_val(rates, rate);
     }
-    g_array_sort(rates, compare_doubles);
+    g_array_sort(rates, smallest_first);
     return rates->len ? g_array_index(rates, double, (rates->len - 1) * 9 / 10) : 0;
 }
 

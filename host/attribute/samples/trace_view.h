@@ -34,6 +34,11 @@ struct trace_view {
 struct trace_view trace_view_new(const struct trace *trace, enum clock clock,
                                  const struct command_map *commands);
 
+static inline const struct sample *sample_at(const struct trace *trace, guint index)
+{
+    return &g_array_index(trace->samples, struct sample, index);
+}
+
 double qread_at(const struct trace_view *view, guint sample);
 bool is_end(const struct trace_view *view, guint sample);
 double value_at(const struct trace_view *view, guint sample, guint column);

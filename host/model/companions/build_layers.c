@@ -13,7 +13,7 @@ struct draft {
     struct layer *layer;
     int index;
     const struct db_operator *row; /* in `source`, else in `optimised`; may be NULL */
-    const struct origin *origin;
+    const struct stream_origin *origin;
     const char *vela_name;
 };
 
@@ -29,12 +29,12 @@ static const struct db_operator *source_row(const struct db_work *work)
     return work->optimised ? work->optimised->source : NULL;
 }
 
-static int source_op_of(const struct origin *origin, const struct db_operator *row)
+static int source_op_of(const struct stream_origin *origin, const struct db_operator *row)
 {
     return origin->graph ? source_index(origin->graph, origin->database, row) : row->ext_key;
 }
 
-static const char *why_no_source(const struct origin *origin, const struct db_work *work)
+static const char *why_no_source(const struct stream_origin *origin, const struct db_work *work)
 {
     if (!source_row(work))
         return "Vela added it, and records no source operator";
@@ -55,7 +55,7 @@ static void set_shape(struct layer *layer, struct shape shape)
 }
 
 static struct draft *draft_for(struct building *building, struct stream *stream,
-                               const struct origin *origin, const struct db_work *work)
+                               const struct stream_origin *origin, const struct db_work *work)
 {
     const struct db_operator *row = source_row(work) ? source_row(work) : work->optimised;
     const void *key = row ? (const void *)row : work;
@@ -82,7 +82,7 @@ static struct draft *draft_for(struct building *building, struct stream *stream,
 }
 
 static void assign_operations(struct building *building, struct stream *stream,
-                              const struct origin *origin, struct db_work **works)
+                              const struct stream_origin *origin, struct db_work **works)
 {
     struct draft *feeder = NULL;
 
@@ -205,7 +205,7 @@ static void fuse_by_groups(struct building *building, const struct database *dat
 
 /* Rescales, and all that the legacy core fuses, are in no group. They have no kernel, and are the
  * only reader of one that has. */
-static void fuse_by_graph(struct building *building, const struct origin *origin,
+static void fuse_by_graph(struct building *building, const struct stream_origin *origin,
                           const struct model *model)
 {
     static const char *const types[] = {"Rescale", "Clamp",     "Table",     "Relu",
@@ -261,7 +261,7 @@ static void name_layer(const struct draft *draft)
                                       draft->row ? draft->row->id : draft->index);
 }
 
-void layers_build(struct model *model, const struct origin *origins, const GPtrArray *graphs)
+void layers_build(struct model *model, const struct stream_origin *origins, const GPtrArray *graphs)
 {
     g_autoptr(GHashTable) drafts = g_hash_table_new(NULL, NULL);
     g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func(g_free);

@@ -5,6 +5,7 @@
 #include "model/companions/companions.h"
 
 /* `origins` has an item for each of the model's streams; `graphs` are all that were read. */
-void layers_build(struct model *model, const struct origin *origins, const GPtrArray *graphs);
+void layers_build(struct model *model, const struct stream_origin *origins,
+                  const GPtrArray *graphs);
 
 #endif

@@ -8,7 +8,7 @@
 #include "model/source/source.h"
 
 /* What describes one stream. Each part is NULL until it is found. */
-struct origin {
+struct stream_origin {
     struct database *database;
     const GArray *commands;
     struct source_graph *graph;
@@ -18,12 +18,12 @@ struct origin {
 /* What the stages share. */
 struct companions {
     struct model *model;
-    struct origin *origins; /* one for each stream */
-    GPtrArray *databases;   /* of struct database *: those that describe a stream */
-    GPtrArray *graphs;      /* of struct source_graph * */
-    char *directory;        /* the model's */
-    char *network;          /* NAME, of NAME_vela.tflite */
-    bool partitioned;       /* Vela compiled each stream on its own */
+    struct stream_origin *origins; /* one for each stream */
+    GPtrArray *databases;          /* of struct database *: those that describe a stream */
+    GPtrArray *graphs;             /* of struct source_graph * */
+    char *directory;               /* the model's */
+    char *network;                 /* NAME, of NAME_vela.tflite */
+    bool partitioned;              /* Vela compiled each stream on its own */
 };
 
 #define DATABASE_SUFFIX "_debug.xml"

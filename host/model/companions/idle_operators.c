@@ -9,7 +9,7 @@ struct place {
 };
 
 /* `next` moves through the graphs as the rows do. */
-static struct place locate(const struct origin *origin, const GPtrArray *graphs, guint *next,
+static struct place locate(const struct stream_origin *origin, const GPtrArray *graphs, guint *next,
                            const struct db_operator *row)
 {
     for (guint i = *next; origin->graph && i < graphs->len; i++) {
@@ -31,7 +31,7 @@ struct cpu_steps {
 };
 
 /* How many operators of each type the source model has. */
-static GHashTable *count_types(const struct origin *origin, const GPtrArray *graphs)
+static GHashTable *count_types(const struct stream_origin *origin, const GPtrArray *graphs)
 {
     GHashTable *counts = counts_new();
 
@@ -59,7 +59,7 @@ static const char *fate_by_steps(const struct cpu_steps *cpu, GHashTable *source
     return NULL;
 }
 
-static void list_for_database(struct model *model, const struct origin *origin,
+static void list_for_database(struct model *model, const struct stream_origin *origin,
                               const GPtrArray *graphs, GHashTable *in_layers,
                               const struct cpu_steps *cpu)
 {
@@ -102,8 +102,8 @@ static void list_for_database(struct model *model, const struct origin *origin,
     }
 }
 
-void idle_operators_list(struct model *model, const struct origin *origins, const GPtrArray *graphs,
-                         GHashTable *in_layers)
+void idle_operators_list(struct model *model, const struct stream_origin *origins,
+                         const GPtrArray *graphs, GHashTable *in_layers)
 {
     g_autoptr(GHashTable) outputs = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) types = counts_new();

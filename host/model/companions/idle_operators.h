@@ -5,7 +5,7 @@
 #include "model/companions/companions.h"
 
 /* Lists in the model each row of the databases' `source` tables that is no key of `in_layers`. */
-void idle_operators_list(struct model *model, const struct origin *origins, const GPtrArray *graphs,
-                         GHashTable *in_layers);
+void idle_operators_list(struct model *model, const struct stream_origin *origins,
+                         const GPtrArray *graphs, GHashTable *in_layers);
 
 #endif

@@ -97,7 +97,7 @@ static bool weights_agree(const struct evidence *evidence)
     const struct model *model = evidence->companions->model;
 
     for (guint s = 0; s < model->streams->len; s++) {
-        const struct origin *origin = &evidence->companions->origins[s];
+        const struct stream_origin *origin = &evidence->companions->origins[s];
 
         if (origin->database == evidence->database &&
             !commands_weights_agree(origin->commands, model->streams->pdata[s]))

@@ -34,7 +34,8 @@ static bool has_kernels(const struct stream *stream)
     return false;
 }
 
-static guint count_undescribed(const struct companions *companions, const struct origin *origins)
+static guint count_undescribed(const struct companions *companions,
+                               const struct stream_origin *origins)
 {
     guint count = 0;
 
@@ -44,7 +45,7 @@ static guint count_undescribed(const struct companions *companions, const struct
 }
 
 /* The first free stream that the commands fit, or -1. */
-static int first_match(const struct companions *companions, const struct origin *origins,
+static int first_match(const struct companions *companions, const struct stream_origin *origins,
                        const GArray *commands)
 {
     for (guint s = 0; s < companions->model->streams->len; s++)
@@ -53,8 +54,9 @@ static int first_match(const struct companions *companions, const struct origin 
     return -1;
 }
 
-static bool explain_mismatch(const struct companions *companions, const struct origin *origins,
-                             const GArray *commands, GError **error)
+static bool explain_mismatch(const struct companions *companions,
+                             const struct stream_origin *origins, const GArray *commands,
+                             GError **error)
 {
     guint s = 0;
 
@@ -72,7 +74,7 @@ static bool explain_mismatch(const struct companions *companions, const struct o
 static bool pair_whole(struct companions *companions, struct database *database, GError **error)
 {
     guint streams = companions->model->streams->len;
-    g_autofree struct origin *origins = g_new0(struct origin, streams + 1);
+    g_autofree struct stream_origin *origins = g_new0(struct stream_origin, streams + 1);
     guint wanted = count_undescribed(companions, origins);
     bool complete = strcmp(companions->model->container, "tflite") == 0;
 
@@ -83,7 +85,7 @@ static bool pair_whole(struct companions *companions, struct database *database,
         int s = first_match(companions, origins, commands);
 
         if (s >= 0)
-            origins[s] = (struct origin){database, commands, NULL, false};
+            origins[s] = (struct stream_origin){database, commands, NULL, false};
         else if (complete)
             return explain_mismatch(companions, origins, commands, error);
     }
@@ -149,7 +151,7 @@ static bool pair_partition(struct companions *companions, struct database *datab
                     raw_path);
     if (chosen < 0) /* a second copy, such as ExecuTorch's own of the last partition */
         return true;
-    companions->origins[chosen] = (struct origin){database, commands, NULL, ties > 1};
+    companions->origins[chosen] = (struct stream_origin){database, commands, NULL, ties > 1};
     if (ties > 1)
         findings_add(
             companions->model->findings, FINDING_PARTITION_AMBIGUOUS,

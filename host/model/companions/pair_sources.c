@@ -75,7 +75,7 @@ static GPtrArray *find_sources(const struct companions *companions)
 }
 
 /* Among graphs that fit, that is, the one named in the database; then one not yet taken. */
-static void pair_stream(const struct companions *companions, struct origin *origin,
+static void pair_stream(const struct companions *companions, struct stream_origin *origin,
                         GHashTable *taken)
 {
     g_autofree char *network = network_of(origin->database);
@@ -112,7 +112,7 @@ static bool file_matches(const struct companions *companions, const char *path, 
 
     FOR_EACH (const struct source_graph, graph, companions->graphs) {
         for (guint s = 0; s < streams && strcmp(graph->path, path) == 0; s++) {
-            const struct origin *origin = &companions->origins[s];
+            const struct stream_origin *origin = &companions->origins[s];
 
             if (origin->commands &&
                 source_matches(graph, origin->database, origin->commands, first ? NULL : &first))
@@ -166,7 +166,7 @@ bool companions_pair_sources(struct companions *companions, char **given, GError
             return false;
     }
     for (guint s = 0; s < companions->model->streams->len; s++) {
-        struct origin *origin = &companions->origins[s];
+        struct stream_origin *origin = &companions->origins[s];
 
         if (origin->commands)
             pair_stream(companions, origin, taken);

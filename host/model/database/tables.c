@@ -15,7 +15,7 @@ enum {
 static const char *const table_names[TABLE_COUNT] = {
     "source", "optimised", "queue", "perf", "group", "perf_debug", "perf_debug_main"};
 
-struct reading {
+struct xml_reader {
     XML_Parser parser;
     struct db_tables *tables;
     GString *text; /* of the table being read, or NULL */
@@ -39,44 +39,44 @@ static char *path_attribute(const char **attributes, const char *name)
     return path ? g_strdelimit(path, "\\", '/') : NULL;
 }
 
-static void give_up(struct reading *reading)
+static void give_up(struct xml_reader *reader)
 {
-    reading->foreign = true;
-    XML_StopParser(reading->parser, XML_FALSE);
+    reader->foreign = true;
+    XML_StopParser(reader->parser, XML_FALSE);
 }
 
 static void on_start(void *context, const char *name, const char **attributes)
 {
-    struct reading *reading = context;
-    struct db_tables *tables = reading->tables;
+    struct xml_reader *reader = context;
+    struct db_tables *tables = reader->tables;
 
-    if (++reading->depth > MAX_XML_DEPTH || (reading->depth == 1 && strcmp(name, "debug") != 0)) {
-        give_up(reading);
-    } else if (reading->depth == 1) {
+    if (++reader->depth > MAX_XML_DEPTH || (reader->depth == 1 && strcmp(name, "debug") != 0)) {
+        give_up(reader);
+    } else if (reader->depth == 1) {
         tables->source_path = path_attribute(attributes, "source");
         tables->compiled_path = path_attribute(attributes, "optimised");
     } else if (strcmp(name, "table") == 0) {
         for (int id = 0; id < TABLE_COUNT; id++)
             if (g_strcmp0(attribute(attributes, "name"), table_names[id]) == 0 &&
                 !tables->items[id].text)
-                reading->text = tables->items[id].text = g_string_new(NULL);
+                reader->text = tables->items[id].text = g_string_new(NULL);
     }
 }
 
 static void on_end(void *context, const char *name G_GNUC_UNUSED)
 {
-    struct reading *reading = context;
+    struct xml_reader *reader = context;
 
-    reading->depth--;
-    reading->text = NULL;
+    reader->depth--;
+    reader->text = NULL;
 }
 
 static void on_text(void *context, const char *text, int length)
 {
-    struct reading *reading = context;
+    struct xml_reader *reader = context;
 
-    if (reading->text)
-        g_string_append_len(reading->text, text, length);
+    if (reader->text)
+        g_string_append_len(reader->text, text, length);
 }
 
 /* Vela writes none, and entities could multiply the text. */
@@ -125,16 +125,16 @@ static bool read_xml(struct db_tables *tables, const char *xml, size_t length, G
 {
     g_autofree char *legal = made_legal(xml, length);
     XML_Parser parser = XML_ParserCreate("UTF-8");
-    struct reading reading = {.parser = parser, .tables = tables};
+    struct xml_reader reader = {.parser = parser, .tables = tables};
     const char *text = legal + strspn(legal, " \t\r\n");
 
-    XML_SetUserData(parser, &reading);
+    XML_SetUserData(parser, &reader);
     XML_SetElementHandler(parser, on_start, on_end);
     XML_SetCharacterDataHandler(parser, on_text);
     XML_SetStartDoctypeDeclHandler(parser, on_doctype);
     bool parsed = XML_Parse(parser, text, (int)strlen(text), XML_TRUE) == XML_STATUS_OK;
 
-    if (!parsed && (reading.foreign || !(reading.depth || tables->items[TABLE_SOURCE].text)))
+    if (!parsed && (reader.foreign || !(reader.depth || tables->items[TABLE_SOURCE].text)))
         set_error(error, "this is not a debug database; Vela writes one, NAME_debug.xml, with "
                          "--enable-debug-db");
     else if (!parsed)

@@ -1,0 +1,69 @@
+#include "attribute/samples/trace_totals.h"
+
+bool drop_partial_jobs(struct run *run, struct traced_stream *stream)
+{
+    uint32_t bytes = stream->commands.stream_bytes;
+    guint count = stream->jobs->len, whole = 0;
+
+    for (guint i = 0; i < count; i++) {
+        void *job = stream->jobs->pdata[i];
+
+        if (trace_job_is_whole(job, bytes)) {
+            stream->jobs->pdata[i] = stream->jobs->pdata[whole];
+            stream->jobs->pdata[whole++] = job;
+        }
+    }
+    if (whole == count)
+        return true;
+    if (whole > 0) {
+        findings_add(run->findings, FINDING_PARTIAL_TRACE,
+                     "%u of %u jobs were left out: their samples miss the start or the end.",
+                     count - whole, count)
+            ->severity = SEVERITY_WARNING;
+        g_ptr_array_set_size(stream->jobs, (int)whole);
+        return true;
+    }
+    const struct trace_job *job = stream->jobs->pdata[0];
+    findings_add(
+        run->findings, FINDING_PARTIAL_TRACE,
+        "The samples cover only QREAD %s to %s of %s, so they give no totals, and no times "
+        "for the layers at the edges. Take a sample just before the job and one after it.",
+        grouped(point_at(job, 0)->qread).text, grouped(last_point(job)->qread).text,
+        grouped(bytes).text);
+    return false;
+}
+
+void complete_totals(struct profile *profile, const GPtrArray *streams)
+{
+    struct run *run = profile->run;
+    struct counters counters = {0};
+    double inferences = 0, jobs = 0, cycles = 0, cpu_cycles = 0;
+
+    FOR_EACH (const struct traced_stream, stream, streams) {
+        const GPtrArray *traced = stream->jobs;
+        struct counters means = {0};
+
+        trace_mean_counts(traced, &means);
+        FOR_EACH (const struct trace_job, job, traced) {
+            cycles += last_point(job)->cycles / traced->len;
+            cpu_cycles += last_point(job)->cpu_cycles / traced->len;
+            if (job->trace->short_event)
+                counters_set(&means, job->trace->short_event, UNKNOWN);
+        }
+        counters_add_all(&counters, &means, 1);
+        counters_clear(&means);
+        inferences = MAX(inferences, traced->len);
+        jobs += traced->len;
+    }
+    if (jobs > 0 && !known(run->npu_cycles) && !run->counters.count) {
+        run->inferences = inferences;
+        run->jobs = jobs;
+        inferences = run->basis == BASIS_TOTAL ? inferences : 1;
+        run->npu_cycles = profile->clock == CLOCK_NPU ? round(cycles * inferences) : UNKNOWN;
+        run->cpu_wait_cycles = cpu_cycles > 0 ? round(cpu_cycles * inferences) : UNKNOWN;
+        counters_add_all(&run->counters, &counters, inferences);
+        FOR_EACH_COUNTER (counter, &run->counters)
+            counter->value = round(counter->value);
+    }
+    counters_clear(&counters);
+}
