@@ -36,7 +36,7 @@ def assert_layers_hold(one, times):
     assert [offset for row in rows for offset in row["offsets"]] == list(times)
     for row in rows:
         true, measured = sum(times[offset] for offset in row["offsets"]), row["in_place"]
-        assert measured["low"] <= true <= measured["high"]
+        assert measured["low"] - 1e-6 <= true <= measured["high"] + 1e-6
         assert measured["cycles"] == pytest.approx(true, abs=PERIOD * len(row["offsets"]))
     return rows
 

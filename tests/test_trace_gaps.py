@@ -6,6 +6,8 @@ from itertools import pairwise
 
 import console_logs as logs
 import pytest
+from compilations import compiled
+from inspected import inspect
 from support import CORPUS, codes, needs_corpus, report
 from test_sample_tables import REAL, REAL_MODEL, Job, check_bounds, check_physics, read, table
 from truth import misplaced, rows_with_truth
@@ -107,3 +109,22 @@ def test_the_monitor_s_default_output():
     run = report(outside / "monitor_merged.jsonl", "-m", outside / "model" / "tiny_vela.tflite")
     shown = {row["name"]: row["in_place"]["cycles"] for row in run["layers"] if row["offsets"]}
     assert shown == pytest.approx(right["layers"], abs=500)
+
+
+def test_a_late_start_gives_no_total_without_the_model_either(job):
+    rows = job.rows(job.cycles // 40, start=1_000_000)
+    assert report("-", input=table(rows))["npu_cycles"] == job.cycles
+    run = report("-", input=table(rows[20:]))
+    assert run["npu_cycles"] is None and "partial-trace" in codes(run)
+
+
+def test_a_trace_of_one_stream_is_not_the_whole_model(workspace):
+    model = compiled("mixed").model
+    stream = inspect(model)["streams"][0]
+    kernels = [each["offset"] for each in stream["operations"] if each["kind"] != "dma"]
+    rows = [[qread, 5000 * at] for at, qread in enumerate([0, *kernels, stream["bytes"]])]
+    budget = workspace.text("metric,max\nnpu_cycles,999999999\n")
+    text = table(rows, "qread,npu_cycles")
+    run = report("-", "-m", model, "--budget", budget, input=text, status=1)
+    assert {"streams-missing", "budget-unproven"} <= codes(run)
+    assert run["per_inference"]["estimate_cycles"] is None

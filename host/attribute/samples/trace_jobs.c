@@ -161,7 +161,8 @@ guint trace_find_jobs(struct trace *trace, enum clock clock, const struct comman
 
 bool trace_job_is_whole(const struct trace_job *job, uint32_t stream_bytes)
 {
-    return point_at(job, 0)->qread == 0 && last_point(job)->qread == stream_bytes;
+    return point_at(job, 0)->qread == 0 &&
+           (!stream_bytes || last_point(job)->qread == stream_bytes);
 }
 
 void trace_mean_counts(const GPtrArray *jobs, struct counters *means)

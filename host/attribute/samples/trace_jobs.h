@@ -25,7 +25,8 @@ GPtrArray *trace_jobs_new(void);
 guint trace_find_jobs(struct trace *trace, enum clock clock, const struct command_map *commands,
                       GPtrArray *jobs);
 
-/* Whether its samples reach from before the first command to the end of the stream. */
+/* Whether its samples reach from before the first command to the end of the stream. Without
+ * the length of the stream, only the start can be checked. */
 bool trace_job_is_whole(const struct trace_job *job, uint32_t stream_bytes);
 
 /* Means of the jobs' counters; one that only some of them counted has `runs`. */

@@ -24,13 +24,27 @@ bool drop_partial_jobs(struct run *run, struct traced_stream *stream)
         return true;
     }
     const struct trace_job *job = stream->jobs->pdata[0];
-    findings_add(
-        run->findings, FINDING_PARTIAL_TRACE,
-        "The samples cover only QREAD %s to %s of %s, so they give no totals, and no times "
-        "for the layers at the edges. Take a sample just before the job and one after it.",
-        grouped(point_at(job, 0)->qread).text, grouped(last_point(job)->qread).text,
-        grouped(bytes).text);
+    findings_add(run->findings, FINDING_PARTIAL_TRACE,
+                 "The samples cover only QREAD %s to %s%s%s, so they give no totals, and no times "
+                 "for the layers at the edges. Take a sample just before the job and one after it.",
+                 grouped(point_at(job, 0)->qread).text, grouped(last_point(job)->qread).text,
+                 bytes ? " of " : "", bytes ? grouped(bytes).text : "");
     return false;
+}
+
+/* The totals are then of a part of the model, which must not pass for all of it. */
+static void note_missing_streams(struct profile *profile, const GPtrArray *streams)
+{
+    guint traced = 0;
+
+    FOR_EACH (const struct traced_stream, stream, streams)
+        traced += stream->jobs->len > 0;
+    if (traced == streams->len)
+        return;
+    findings_add(profile->run->findings, FINDING_STREAMS_MISSING,
+                 "The samples cover only %u of the model's %u streams.", traced, streams->len);
+    profile->work = unknown_work;
+    profile->estimate_cycles = UNKNOWN;
 }
 
 void complete_totals(struct profile *profile, const GPtrArray *streams)
@@ -56,6 +70,7 @@ void complete_totals(struct profile *profile, const GPtrArray *streams)
         jobs += traced->len;
     }
     if (jobs > 0 && !known(run->npu_cycles) && !run->counters.count) {
+        note_missing_streams(profile, streams);
         run->inferences = inferences;
         run->jobs = jobs;
         inferences = run->basis == BASIS_TOTAL ? inferences : 1;

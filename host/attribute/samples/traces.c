@@ -96,12 +96,14 @@ bool traces_join(struct profile *profile, const struct model *model, const GPtrA
 
     if (!choose_clock(profile, traces, error) || !find_jobs(profile, model, traces, streams, error))
         return false;
-    for (guint i = 0; model && i < streams->len; i++) {
+    for (guint i = 0; i < streams->len; i++) {
         struct traced_stream *stream = streams->pdata[i];
 
         if (!stream->jobs->len)
             continue;
         is_whole &= drop_partial_jobs(profile->run, stream);
+        if (!model)
+            continue;
 
         g_autoptr(Attribution) attribution =
             trace_attribute(stream->jobs, units->pdata[i], stream->commands.stream_bytes);
