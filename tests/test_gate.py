@@ -133,6 +133,22 @@ def test_a_budget_line(workspace, line, code, words):
     assert words in finding["message"]
 
 
+def test_a_budget_holds_a_chain_by_the_short_name_of_any_member(workspace):
+    chain = layer("net/pool + net/dense1", 900, short_name="pool + dense1")
+    run = one_run(1000, [chain, layer("net/dense2", 100, short_name="dense2")])
+    budget = workspace.text("layer,metric,max\ndense*,npu_cycles,500\n")
+    assert "budget-exceeded" in codes(report(workspace.save(run), "--budget", budget, status=1))
+
+
+@pytest.mark.parametrize(("pattern", "met"), [("head*", False), ("head", True), ("*", True)])
+def test_a_wildcard_cannot_vouch_for_layers_without_names(workspace, pattern, met):
+    finding = {"code": "partition-undescribed", "severity": "warning", "message": "One of two."}
+    run = one_run(1000, [layer("conv @0:96", 900), layer("head", 100)], findings=[finding])
+    budget = workspace.text(f"layer,metric,max\n{pattern},npu_cycles,950\n")
+    checked = report(workspace.save(run), "--budget", budget, status=0 if met else 1)
+    assert ("budget-met" if met else "budget-unproven") in codes(checked)
+
+
 def test_a_budget_is_for_one_inference_and_holds_every_run(workspace):
     budget = workspace.text("metric,max\nnpu_cycles,1000\n")
     kept = [one_run(9000, inferences=10), one_run(1000)]

@@ -37,6 +37,18 @@ def test_a_slow_run_shows(workspace, before, after, passes):
     assert gate(workspace, runs(before), runs(after))[0] == passes
 
 
+def test_a_short_boot_cannot_hide_in_its_own_noise(workspace):
+    def boot(cycles):
+        """Two jobs that differ by 6% leave their mean uncertain by 38%."""
+        totals = {"jobs": 2, "npu_cycles": 2 * cycles}
+        stream = totals | {"npu_min": 0.97 * cycles, "npu_max": 1.03 * cycles}
+        return one_run(inferences=2, streams=[stream], **totals)
+
+    assert workspace.comparison(boot(100), boot(130))["totals"][0]["outcome"] == "noise"
+    assert gate(workspace, boot(100), [boot(100)] * 3 + [boot(105)])[0]
+    assert not gate(workspace, boot(100), [boot(100)] * 3 + [boot(130)])[0]
+
+
 @pytest.mark.parametrize("seed", range(10))
 def test_scatter_is_averaged_and_a_step_is_not(workspace, seed):
     generator = random.Random(seed)

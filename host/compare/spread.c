@@ -23,8 +23,8 @@ static int largest_first(const void *a, const void *b)
     return descending(*(const double *)a, *(const double *)b);
 }
 
-/* The noise of runs that show none of their own. It is taken from the steps between neighbours,
- * which a lasting change does not widen. */
+/* The most noise that a run is allowed: its own can be huge, if it has only two or three jobs. It
+ * is taken from the steps between neighbours, which a lasting change does not widen. */
 static double scatter(const GPtrArray *profiles, enum metric metric)
 {
     g_autoptr(GArray) steps = g_array_new(FALSE, FALSE, sizeof(double));
@@ -51,7 +51,7 @@ struct spread spread_of(const struct comparison *comparison, enum side side, enu
 
     FOR_EACH (const struct profile, profile, profiles) {
         struct reading run = reading_of_total(profile, metric);
-        double noise = known_or(run.noise, usual_noise) + ROUNDING * mean;
+        double noise = fmin(run.noise, usual_noise) + ROUNDING * mean;
 
         last = fabs(run.value - mean) > noise ? run.value : mean;
         slowest = fmax(slowest, last);

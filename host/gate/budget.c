@@ -11,6 +11,7 @@ struct holding {
     double upper;     /* the most that it may really be */
     const char *name; /* of a layer or part; NULL for a whole run */
     bool absent;      /* the run has nothing of that name */
+    bool unnamed;     /* it has layers whose names are not known */
     struct run *run;
 };
 
@@ -86,17 +87,22 @@ static bool matches(GPatternSpec *pattern, const char *name)
 }
 
 /* A chain cannot be taken apart, so a limit on one of its layers holds the whole of it. */
-static bool row_matches(GPatternSpec *pattern, const struct row *row)
+static bool chain_matches(GPatternSpec *pattern, const char *names)
 {
-    if (matches(pattern, row->name) || matches(pattern, row->short_name))
-        return true;
-    if (!strstr(row->name, CHAIN_SEPARATOR))
-        return false;
-    g_auto(GStrv) members = row_member_names(row);
+    g_auto(GStrv) members = g_strsplit(names, CHAIN_SEPARATOR, -1);
+
     for (char **member = members; *member; member++)
         if (matches(pattern, *member))
             return true;
-    return false;
+    return matches(pattern, names);
+}
+
+/* A wildcard might match a layer whose name is not known. */
+static bool may_hide_a_match(const struct budget_line *line, const struct run *run)
+{
+    return strpbrk(line->layer, "*?") && !g_str_equal(line->layer, "*") &&
+           (findings_find(run->findings, FINDING_PARTITION_UNDESCRIBED) ||
+            findings_find(run->findings, FINDING_PARTITION_AMBIGUOUS));
 }
 
 /* CPU time means the parts of an inference, unless the layers were timed on the CPU's clock. Any
@@ -109,18 +115,18 @@ static void hold_layers(struct search *search, const struct profile *profile)
                        profile->parts->len;
     guint held = search->held;
 
-    for (guint i = 0; !wants_parts && i < profile->rows->len; i++)
-        if (row_matches(search->layer_pattern, profile->rows->pdata[i]))
-            hold_row(search, profile, profile->rows->pdata[i]);
+    FOR_EACH (const struct row, row, wants_parts ? NULL : profile->rows)
+        if (chain_matches(search->layer_pattern, row->name) ||
+            chain_matches(search->layer_pattern, row->short_name))
+            hold_row(search, profile, row);
     wants_parts = search->held == held;
-    for (guint i = 0; wants_parts && i < profile->parts->len; i++) {
-        const struct part *part = profile->parts->pdata[i];
-
+    if (!wants_parts && may_hide_a_match(line, profile->run))
+        hold(search, (struct holding){.value = UNKNOWN, .unnamed = true, .run = profile->run});
+    FOR_EACH (const struct part, part, wants_parts ? profile->parts : NULL)
         if (matches(search->layer_pattern, part->name))
             hold(search, (struct holding){.value = quantity_of_part(profile, part, line->metric),
                                           .name = part->name,
                                           .run = profile->run});
-    }
     if (search->held == held)
         hold(search, (struct holding){.value = UNKNOWN, .absent = true, .run = profile->run});
 }
@@ -216,6 +222,9 @@ static void check_line(const struct budget_line *line, const GPtrArray *profiles
         g_string_printf(text, "no run is titled '%s'.", line->run);
     else if (search.worst.absent)
         g_string_printf(text, "'%s' matches no layer or operator that has this metric.",
+                        line->layer);
+    else if (search.worst.unnamed)
+        g_string_printf(text, "some layers have no names, so '%s' cannot be checked against them.",
                         line->layer);
     else
         describe(text, &search);
