@@ -168,6 +168,20 @@ def test_pytorch_layers_are_never_paired_by_their_numbers(workspace, naming, see
         }
 
 
+def test_repeated_blocks_that_moved_keep_their_order(workspace):
+    def run(network):
+        result = exported([(f"features.{at}", macs) for at, (macs, _) in enumerate(network)])
+        for row, (_, cycles) in zip(result["layers"], network, strict=True):
+            row["in_place"] |= {"cycles": cycles, "low": cycles, "high": cycles}
+        return result
+
+    old = [(10, 10), (20, 31), (20, 22), (20, 23), (40, 40)]
+    new = [old[0], (15, 15), *old[1:]]
+    for before, after, outcome in (old, new, "added"), (new, old, "removed"):
+        changes = workspace.comparison(run(before), run(after))["layers"]
+        assert [change["outcome"] for change in changes] == [outcome] + ["same"] * 5
+
+
 def test_a_pytorch_module_is_followed_through_a_change_and_out_of_a_chain(workspace):
     before, after = exported([("a", 10), ("b", 20)]), exported([("new", 20), ("a", 15), ("b", 20)])
     chain = before["layers"][1]

@@ -206,9 +206,15 @@ static void pair_by(struct matcher *matcher, enum key parts, enum counts counts)
 
         if (!may_pair(matcher, rows, counts))
             continue;
-        for (guint i = 0; i < MIN(rows[BEFORE]->len, rows[AFTER]->len); i++)
-            join(matcher, g_array_index(rows[BEFORE], guint, i),
-                 g_array_index(rows[AFTER], guint, i), by);
+        for (guint i = 0; i < MIN(rows[BEFORE]->len, rows[AFTER]->len); i++) {
+            guint a = g_array_index(rows[BEFORE], guint, i),
+                  b = g_array_index(rows[AFTER], guint, i);
+            bool kept_path =
+                parts & KEY_CONTAINER &&
+                g_str_equal(matcher->nodes[a].row->module_path, matcher->nodes[b].row->module_path);
+
+            join(matcher, a, b, kept_path ? MATCHED_BY_NAME : by);
+        }
     }
 }
 
@@ -398,8 +404,9 @@ GPtrArray *layers_match(const struct profile *before, const struct profile *afte
     for (guint i = 0; i < count && !matcher.same_model; i++)
         matcher.from_pytorch |= is_from_pytorch(nodes[i].row);
     if (matcher.from_pytorch) {
-        pair_by(&matcher, KEY_NAME | KEY_WORK, EQUAL_COUNTS);
+        /* In this order, since a repeated block that moved takes the path of its twin. */
         pair_by(&matcher, KEY_CONTAINER | KEY_WORK, EQUAL_COUNTS);
+        pair_by(&matcher, KEY_NAME | KEY_WORK, EQUAL_COUNTS);
     }
     pair_by(&matcher, KEY_NAME | KEY_SHAPE | KEY_TYPE, EQUAL_COUNTS);
     pair_by(&matcher, KEY_NAME, EQUAL_COUNTS);
