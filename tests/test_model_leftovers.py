@@ -103,3 +103,18 @@ def test_a_real_folder_that_was_compiled_into_twice():
     assert stale["per_inference"]["estimate_cycles"] in (None, 402_368) and "file-skipped" in codes(
         stale
     )
+
+
+@needs_corpus
+@pytest.mark.parametrize("network", ["resnet8__u55-128__v{}", "vww__u55-128__v{}-size"])
+def test_a_summary_falls_with_its_database(network, tmp_path):
+    """These two releases of Vela use the same memory, so the summary alone fits either model."""
+    earlier, last = (CORPUS / "compiled" / network.format(each) for each in ("5.1.0", "3.10.0"))
+    (model,) = last.glob("*_vela.tflite")
+    for path in [*earlier.iterdir(), model]:
+        shutil.copyfile(path, tmp_path / path.name)
+    assert figures(inspect(tmp_path / model.name))[:3] == NOTHING[:3]
+
+    (summary,) = last.glob("*_summary_*")
+    shutil.copyfile(summary, tmp_path / summary.name)
+    assert figures(inspect(tmp_path / model.name))[:3] == figures(inspect(model))[:3]

@@ -27,11 +27,13 @@ static bool apply_companions(struct model *model, const struct model_files *file
     g_autofree char *directory = g_path_get_dirname(model->path);
     g_autofree char *network = network_name(model->path);
     bool partitioned = strcmp(model->container, "pte") == 0;
-    struct companions companions = {model,     origins, databases,  graphs,
-                                    directory, network, partitioned};
+    struct companions companions = {model,     origins, databases, graphs,
+                                    directory, network, NULL,      partitioned};
 
-    if (!companions_pair_databases(&companions, files->debug_dbs, error) ||
-        !companions_pair_sources(&companions, files->source_models, error))
+    bool paired = companions_pair_databases(&companions, files->debug_dbs, error);
+    g_autoptr(Database) stray = companions.stray;
+
+    if (!paired || !companions_pair_sources(&companions, files->source_models, error))
         return false;
     companions_read_csv_files(&companions);
     layers_build(model, origins, graphs);

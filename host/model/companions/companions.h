@@ -23,7 +23,8 @@ struct companions {
     GPtrArray *graphs;             /* of struct source_graph * */
     char *directory;               /* the model's */
     char *network;                 /* NAME, of NAME_vela.tflite */
-    bool partitioned;              /* Vela compiled each stream on its own */
+    struct database *stray; /* has the model's name, but is of another compilation; or NULL */
+    bool partitioned;       /* Vela compiled each stream on its own */
 };
 
 #define DATABASE_SUFFIX "_debug.xml"

@@ -106,6 +106,20 @@ static bool weights_agree(const struct evidence *evidence)
     return true;
 }
 
+/* Two compilations can use the same memory. So beside a database of another one, a summary must
+ * show that it was not written with that database. */
+static void check_not_of_stray(const struct evidence *evidence, struct summary *summary)
+{
+    const struct companions *companions = evidence->companions;
+    const struct database *stray = evidence->database ? evidence->database : companions->stray;
+
+    if (stray && !summary->mismatch && !(evidence->database && weights_agree(evidence)) &&
+        !contradicts_database(summary, stray) &&
+        !supersedes(companions->model, summary->path, stray->path))
+        set_error(&summary->mismatch, "it may belong with %s, which is from another compilation",
+                  stray->path);
+}
+
 /* Whether its total is that of a summary of another compilation, and of none of this one. */
 static bool belongs_to_mismatch(const struct evidence *evidence)
 {
@@ -224,6 +238,7 @@ static double use_files(struct companions *companions, struct database *database
 
         summary->path = paths->pdata[i];
         vela_summary_read(summary->path, companions->model, &summary->settings, &summary->mismatch);
+        check_not_of_stray(&evidence, summary);
     }
     bool is_witness = database && check_database(&evidence, &trusted);
     struct summary *chosen = choose_summary(&evidence, is_witness ? database : NULL);

@@ -177,6 +177,8 @@ static bool try_database(struct companions *companions, const char *path, GError
     if (!(companions->partitioned ? pair_partition : pair_whole)(companions, database, error)) {
         g_prefix_error(
             error, "this database is from another compilation than %s: ", companions->model->path);
+        if (error && !companions->partitioned && !companions->stray)
+            companions->stray = g_steal_pointer(&database);
         return false;
     }
     if (is_in_use(companions, database)) {
