@@ -110,8 +110,17 @@ def test_a_report_gives_a_layer_the_same_number_name_shape_and_macs(build, mode)
         row = reported[number]
         assert row["name"] == " + ".join(layer["name"] for layer in chain)
         assert row["work"]["shape"] == chain[-1]["shape"]
-        for key in ("macs", "padded_macs", "lost_macs"):
+        for key in ("macs", "padded_macs", "lost_macs", "weight_bytes"):
             assert row["work"][key] == sum(layer[key] for layer in chain)
+
+
+@needs_corpus
+def test_a_striped_layer_counts_its_weights_once():
+    (path,) = CORPUS.glob("compiled/vww__u55-128__v5.1.0-size/*_vela.tflite")
+    model = inspect(path)
+    run = report("-", "--model", path, input=run_board(path, inferences=1).console)
+    assert run["work"]["weight_bytes"] == model["weight_bytes"] < model["weight_read_bytes"]
+    assert model["weight_bytes"] <= path.stat().st_size
 
 
 def test_each_depth_has_its_rows():

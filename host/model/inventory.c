@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/figure.h"
+#include "model/weights.h"
 
 static const struct demand no_demand = {.lost_share = UNKNOWN, .estimate_cycles = UNKNOWN};
 
@@ -41,6 +42,7 @@ static void add_demand(struct demand *sum, const struct demand *demand)
     sum->lost_macs += demand->lost_macs;
     sum->lost_share = ratio(sum->lost_macs, sum->macs + sum->lost_macs);
     sum->weight_bytes += demand->weight_bytes;
+    sum->weight_read_bytes += demand->weight_read_bytes;
     sum->dma_bytes += demand->dma_bytes;
     accumulate(&sum->estimate_cycles, demand->estimate_cycles);
     sum->regions_read |= demand->regions_read;
@@ -57,6 +59,7 @@ static struct demand demand_of(const struct operation *operation, bool fed_by_ch
         .lost_macs = operation->padded_macs - operation->macs,
         .lost_share = ratio(operation->padded_macs - operation->macs, operation->padded_macs),
         .weight_bytes = (double)(operation->weights.bytes + operation->scales.bytes),
+        .weight_read_bytes = (double)(operation->weights.bytes + operation->scales.bytes),
         .dma_bytes = (double)operation->source.bytes,
         .estimate_cycles = operation->estimate_cycles,
         .regions_read = region_bit(&operation->ifm.access) | region_bit(&operation->ifm2.access) |
@@ -87,6 +90,23 @@ static void link_feeders(struct stream_entry *entry)
     }
 }
 
+static void count_weights_once(struct stream_entry *entry)
+{
+    const struct stream *stream = entry->stream;
+    guint at = 0;
+
+    for (guint layer = 0; layer < stream->layers->len; layer++) {
+        g_autoptr(GPtrArray) own = g_ptr_array_new();
+
+        while (at < stream->operations->len &&
+               stream_operation(stream, entry->by_layer[at])->layer == (int)layer)
+            g_ptr_array_add(own, stream_operation(stream, entry->by_layer[at++]));
+        entry->layers[layer].weight_bytes = stored_weight_bytes(own);
+        entry->demand.weight_bytes +=
+            entry->layers[layer].weight_bytes - entry->layers[layer].weight_read_bytes;
+    }
+}
+
 static struct stream_entry stream_entry(const struct stream *stream)
 {
     guint count = stream->operations->len;
@@ -113,6 +133,7 @@ static struct stream_entry stream_entry(const struct stream *stream)
     link_feeders(&entry);
     g_array_sort_with_data(order, compare_by_layer, (void *)stream);
     entry.by_layer = (guint *)(void *)g_array_free(order, FALSE);
+    count_weights_once(&entry);
     return entry;
 }
 

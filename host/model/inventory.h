@@ -7,9 +7,10 @@
 struct demand {
     guint kernels, dmas;
     double macs;
-    double lost_macs;    /* spent on channels that are only padding */
-    double lost_share;   /* of all that the MAC array does; UNKNOWN without MACs */
-    double weight_bytes; /* read by kernels, scales included; stripes each read them again */
+    double lost_macs;         /* spent on channels that are only padding */
+    double lost_share;        /* of all that the MAC array does; UNKNOWN without MACs */
+    double weight_bytes;      /* scales included; a layer counts its own once */
+    double weight_read_bytes; /* by kernels: stripes each read them again */
     double dma_bytes;
     double estimate_cycles;
     unsigned regions_read, regions_written; /* a bit for each */

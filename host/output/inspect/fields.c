@@ -36,12 +36,13 @@ GETTER(get_writes, regions_json(self->regions_written))
 static const struct field demand_fields[] = {
     {FIGURE(macs), COLUMN("MACs", IN_FOLD | IN_CSV), .look = LOOK_AMOUNT},
     {FIGURE(lost_macs), COLUMN("Lost to padding", IN_FOLD | IN_CSV), .look = LOOK_AMOUNT},
-    {FIGURE(weight_bytes), COLUMN("Weight bytes read", IN_FOLD | IN_CSV), .look = LOOK_AMOUNT},
+    {FIGURE(weight_bytes), COLUMN("Weight bytes", IN_FOLD | IN_CSV), .look = LOOK_AMOUNT},
     {FIGURE(dma_bytes), .places = IN_CSV},
     {FIGURE(estimate_cycles), COLUMN("Vela", IN_FOLD | IN_CSV)},
     {DERIVED("reads", FIELD_NUMBERS, get_reads), COLUMN("Reads", IN_FOLD | IN_CSV)},
     {DERIVED("writes", FIELD_NUMBERS, get_writes), COLUMN("Writes", IN_FOLD | IN_CSV)},
     {DERIVED("padded_macs", FIELD_FIGURE, get_padded_macs), .places = IN_CSV},
+    {FIGURE(weight_read_bytes), .places = IN_CSV},
     {SAME(FIELD_OBJECT, forecast), .is_pointer = true, .members = cost_fields},
     {0},
 };
