@@ -183,6 +183,7 @@ CHANGES = {
     "switch=zeroing-clears-overflow=yes": "overflows_after_zeroing",
     "switch=npu-active=missing": "active",
     "switch=npu-clock=uneven": "cycles_while_powered",
+    "switch=cpu-clock-in-sleep=stops": "cpu_cycles",
     "fault=counter-start=7": "counter_at_reset",
     "fault=cpu-clock-start=7": "cpu_started",
     "fault=stuck-events": "event",

@@ -10,7 +10,7 @@
 #endif
 
 #ifndef NPUPROF_ASSERT
-#define NPUPROF_ASSERT(condition) ((void)sizeof(!(condition)))
+#define NPUPROF_ASSERT(condition) ((void)0)
 #endif
 
 #endif

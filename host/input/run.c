@@ -19,6 +19,7 @@ struct run *run_new(const char *file, const char *dialect)
     run->file = g_intern_string(file);
     run->dialect = g_intern_string(dialect);
     run->mode = g_intern_static_string("totals");
+    run->cpu_cycles_per_npu_cycle = UNKNOWN;
     run->npu_hz = run->cpu_hz = run->inferences = run->jobs = UNKNOWN;
     run->npu_cycles = run->overhead_cycles = run->milliseconds = UNKNOWN;
     run->cpu_cycles = run->cpu_operator_cycles = run->cpu_wait_cycles = UNKNOWN;

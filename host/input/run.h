@@ -128,7 +128,8 @@ struct run {
     enum origin origin;
     struct npu npu;
     double npu_hz, cpu_hz;
-    GPtrArray *labels; /* of char *: "key=value" */
+    double cpu_cycles_per_npu_cycle; /* as the device measured it, with the CPU awake */
+    GPtrArray *labels;               /* of char *: "key=value" */
 
     enum basis basis; /* of every figure below, and of the streams and regions */
     double inferences;

@@ -137,6 +137,7 @@ static const struct field run_fields[] = {
     {AT("macs_per_cycle", FIELD_SIZE, npu.macs_per_cycle)},
     {FIGURE(npu_hz)},
     {FIGURE(cpu_hz)},
+    {FIGURE(cpu_cycles_per_npu_cycle)},
     {SAME(FIELD_TEXTS, labels)},
     {SAME(FIELD_CHOICE, basis), .choices = basis_keys},
     {FIGURE(inferences)},
