@@ -4,6 +4,7 @@
 #include <glib/gstdio.h>
 
 #include "attribute/join.h"
+#include "attribute/match.h"
 #include "base/embedded.h"
 #include "base/files_read.h"
 #include "profile/share.h"
@@ -66,6 +67,7 @@ GPtrArray *load_files(const struct load_options *options, const struct model *mo
         input.npu = ((const struct stream *)model->streams->pdata[0])->npu;
     if (options->sample && !read_sample(stored, error))
         return NULL;
+    g_autoptr(GHashTable) model_streams = input.model_streams = model ? match_hashes(model) : NULL;
     for (; *files; files++)
         if (!read_file(*files, options->standard_input, &input, runs, stored, error))
             return NULL;

@@ -5,10 +5,23 @@ static const struct stream *stream_at(const struct model *model, guint index)
     return model->streams->pdata[index];
 }
 
+GHashTable *match_hashes(const struct model *model)
+{
+    GHashTable *counts = g_hash_table_new(NULL, NULL);
+
+    for (guint i = 0; i < model->streams->len; i++) {
+        void *hash = GUINT_TO_POINTER(stream_at(model, i)->hash);
+        guint count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, hash));
+
+        g_hash_table_insert(counts, hash, GUINT_TO_POINTER(count + 1));
+    }
+    return counts;
+}
+
 bool match_check(const struct run *run, const struct model *model, GError **error)
 {
-    g_autoptr(GHashTable) unseen = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) hashes = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) unseen = match_hashes(model);
+    g_autoptr(GHashTable) hashes = match_hashes(model);
     const struct run_stream *foreign = NULL;
 
     if (!model->streams->len)
@@ -18,13 +31,12 @@ bool match_check(const struct run *run, const struct model *model, GError **erro
         return fail(error, "%s is not the model that ran: it is compiled for an %s, not an %s",
                     model->path, npu_title(stream_at(model, 0)->npu).text,
                     npu_title(run->npu).text);
-    for (guint i = 0; i < model->streams->len; i++) {
-        g_hash_table_add(hashes, GUINT_TO_POINTER(stream_at(model, i)->hash));
-        g_hash_table_add(unseen, GUINT_TO_POINTER(stream_at(model, i)->hash));
-    }
     for (guint i = 0; i < length_of(run->streams); i++) {
         const struct run_stream *stream = run->streams->pdata[i];
 
+        if (stream->changed && !stream->identified)
+            return fail(error, "The capture does not show that %s is the model that ran",
+                        model->path);
         g_hash_table_remove(unseen, GUINT_TO_POINTER(stream->hash));
         if (stream->identified && !foreign &&
             !g_hash_table_contains(hashes, GUINT_TO_POINTER(stream->hash)))

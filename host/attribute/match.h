@@ -11,6 +11,9 @@ struct placement {
     double jobs_per_inference;
 };
 
+/* From each hash of its streams to how many have it. */
+GHashTable *match_hashes(const struct model *model);
+
 /* Fails, naming the mismatch, unless the run could be one of the model. */
 bool match_check(const struct run *run, const struct model *model, GError **error);
 

@@ -18,6 +18,10 @@ struct capture_progress {
 struct capture_reader *capture_reader_new(const char *file);
 void capture_reader_free(struct capture_reader *reader);
 
+/* Says which streams are of one model: `model`, which is borrowed, maps each hash of its streams to
+ * how many have it. */
+void capture_reader_expect(struct capture_reader *reader, GHashTable *model);
+
 /* Takes one console line, which needs no terminator. Returns whether it held the capture marker,
  * be the record whole or damaged; lines without the marker need not be passed at all. */
 bool capture_reader_line(struct capture_reader *reader, const char *line, size_t length);

@@ -14,6 +14,7 @@ struct input_options {
     /* What a log leaves out, from the command line or the model. */
     struct npu npu;
     char **events; /* names for the unnamed counters, in order; NULL-terminated, or NULL */
+    GHashTable *model_streams; /* see capture_reader_expect; or NULL */
 
     /* Called now and then with the bytes read so far, if not NULL. */
     void (*progress)(double bytes_read, void *context);

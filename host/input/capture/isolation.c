@@ -248,48 +248,21 @@ static bool is_in_inference(const struct run *run, int index)
 
 /* Regions do not count segments, so of runs in segments only a stream's first shows where it was.
  */
-static bool any_job_outside_inferences(const struct run *run)
+static bool any_job_outside_inferences(const struct group *group, const struct run *run)
 {
-    double outside = run->jobs;
-
     for (guint i = 0; i < length_of(run->streams); i++)
         if (!is_in_inference(run, ((const struct run_stream *)run->streams->pdata[i])->owner))
             return true;
-    for (guint i = 0; i < length_of(run->regions); i++) {
-        const struct run_region *region = run->regions->pdata[i];
-
-        outside -= region->kind == REGION_INFERENCE ? region->jobs : 0;
-    }
-    return outside > 0;
-}
-
-/* Counts that are called exact must not be a multiple of the truth without a word. */
-static void warn_of_scale(struct run *run, guint index, double each, bool any_outside)
-{
-    if (each == 0 || each == 1 || findings_find(run->findings, FINDING_JOBS_OUTSIDE_INFERENCE) ||
-        findings_find(run->findings, FINDING_UNEVEN_RUNS))
-        return;
-    if (any_outside)
-        findings_add(run->findings, FINDING_JOBS_OUTSIDE_INFERENCE,
-                     "Jobs ran outside any inference region, and are in the means for an inference "
-                     "all the same: the figures of stream %u are %.3g times those of one run of "
-                     "it. Mark every inference, or start the run after a warm-up.",
-                     index, each);
-    else if (each != floor(each))
-        findings_add(run->findings, FINDING_UNEVEN_RUNS,
-                     "Stream %u did not run equally often in every inference, so its figures are "
-                     "%.3g times those of one run of it. Unless the model has a loop or a branch, "
-                     "an inference was not marked, or two models were taken for one.",
-                     index, each);
+    return run->jobs > group->marked.jobs;
 }
 
 /* The wrapper ran segments, but the hooks measured neither those nor a whole stream. */
-static bool hooks_were_silent(const struct workload *workload)
+static bool hooks_were_silent(const struct group *group)
 {
     double untimed = 0;
 
-    for (guint i = 0; i < workload->streams->len; i++) {
-        const struct stream_sums *stream = workload->streams->pdata[i];
+    for (guint i = 0; i < group->streams->len; i++) {
+        const struct stream_sums *stream = group->streams->pdata[i];
 
         if (stream->tally.jobs > 0 || (stream->isolation && stream->isolation->most_runs > 0))
             return false;
@@ -299,28 +272,31 @@ static bool hooks_were_silent(const struct workload *workload)
 }
 
 /* Only unsplit runs have totals, and they are some of the inferences, so the run becomes means. */
-static void make_means(const struct capture_sums *sums, const struct workload *workload,
-                       double marked, struct run *run)
+static void make_means(const struct capture_sums *sums, const struct group *group, struct run *run)
 {
     double most_runs = 0;
-    bool is_silent = hooks_were_silent(workload);
-    bool any_outside = marked > 0 && any_job_outside_inferences(run);
+    bool is_silent = hooks_were_silent(group);
+    bool is_marked = group->entries > 0 && !any_job_outside_inferences(group, run);
 
-    for (guint i = 0; i < workload->streams->len; i++)
-        most_runs = fmax(most_runs, runs_of(sums, workload->streams->pdata[i]));
+    for (guint i = 0; i < group->streams->len; i++)
+        most_runs = fmax(most_runs, runs_of(sums, group->streams->pdata[i]));
     run->basis = BASIS_MEAN;
-    run->inferences = marked > 0 ? marked : most_runs > 0 ? most_runs : UNKNOWN;
+    run->inferences = is_marked ? group->entries : most_runs > 0 ? most_runs : UNKNOWN;
     run->jobs = run->npu_cycles = run->overhead_cycles = run->cpu_wait_cycles = 0;
     counters_clear(&run->counters);
-    for (guint i = 0; i < workload->streams->len; i++) {
-        const struct stream_sums *from = workload->streams->pdata[i];
+    for (guint i = 0; i < group->streams->len; i++) {
+        const struct stream_sums *from = group->streams->pdata[i];
         struct run_stream *stream = run->streams->pdata[i];
         double each = known_or(ratio(runs_of(sums, from), run->inferences), 0);
 
-        if (jobs_lost(sums) > 0 || !from->isolation || from->isolation->records < sums->flushes)
+        if (!is_marked || jobs_lost(sums) > 0 || !from->isolation ||
+            from->isolation->records < sums->flushes)
             each = fmax(ceil(each), 1);
-        if (!is_silent)
-            warn_of_scale(run, i, each, any_outside);
+        if (each != floor(each) && !findings_find(run->findings, FINDING_UNEVEN_RUNS))
+            findings_add(run->findings, FINDING_UNEVEN_RUNS,
+                         "Stream %u ran %.3g times in the mean inference, and its figures are "
+                         "that many times those of one run of it.",
+                         i, each);
         double scale = ratio(each, stream->jobs);
         stream->jobs = stream->jobs_per_inference = each;
         stream->owner = -1;
@@ -345,21 +321,20 @@ static void make_means(const struct capture_sums *sums, const struct workload *w
     run->inputs = run->outputs = (struct copies){UNKNOWN, UNKNOWN};
 }
 
-void isolation_finish(const struct capture_sums *sums, const struct workload *workload,
-                      double marked, struct run *run)
+void isolation_finish(const struct capture_sums *sums, const struct group *group, struct run *run)
 {
     bool wrapped = false;
 
-    for (guint i = 0; i < workload->streams->len; i++) {
+    for (guint i = 0; i < group->streams->len; i++) {
         struct isolation_sums *isolation =
-            ((struct stream_sums *)workload->streams->pdata[i])->isolation;
+            ((struct stream_sums *)group->streams->pdata[i])->isolation;
         struct run_stream *stream = run->streams->pdata[i];
 
         /* Without its records, a stream's totals may still be of only some inferences. */
         wrapped |= !isolation && stream->jobs > 0 && sums->mode == NPUPROF_MODE_NUMBER_ISOLATED;
         if (!isolation)
             continue;
-        explain_stream(workload->streams->pdata[i], i, run);
+        explain_stream(group->streams->pdata[i], i, run);
         wrapped |= !isolation->records ||
                    isolation->figures[NPUPROF_ISOLATION_STATUS] != NPUPROF_SPLIT_BYPASSED;
         run->inferences_needed = fmax(run->inferences_needed, inferences_needed(sums, isolation));
@@ -372,9 +347,9 @@ void isolation_finish(const struct capture_sums *sums, const struct workload *wo
     }
     if (!wrapped)
         return;
-    make_means(sums, workload, marked, run);
+    make_means(sums, group, run);
     /* More inferences would only go the same way. */
-    if (hooks_were_silent(workload) || findings_find(run->findings, FINDING_SEGMENTS_FAILED))
+    if (hooks_were_silent(group) || findings_find(run->findings, FINDING_SEGMENTS_FAILED))
         run->inferences_needed = UNKNOWN;
     if (run->inferences_needed > 0)
         findings_add(run->findings, FINDING_ISOLATION_PENDING,

@@ -2,7 +2,7 @@
 #ifndef NPUPROF_INPUT_CAPTURE_ISOLATION_H
 #define NPUPROF_INPUT_CAPTURE_ISOLATION_H
 
-#include "input/capture/workloads.h"
+#include "input/capture/groups.h"
 
 /* Adds an ISOLATION or SEGMENT record. */
 void isolation_add_record(const struct capture_sums *sums, struct stream_sums *stream,
@@ -12,9 +12,8 @@ void isolation_sums_free(struct isolation_sums *isolation);
 /* How often the stream ran in segments. Such runs are in no tally. */
 double isolation_split_runs(const struct stream_sums *stream);
 
-/* Completes a run whose streams are the workload's. `marked` inferences were in regions. */
-void isolation_finish(const struct capture_sums *sums, const struct workload *workload,
-                      double marked, struct run *run);
+/* Completes a run whose streams are the group's. */
+void isolation_finish(const struct capture_sums *sums, const struct group *group, struct run *run);
 
 /* self_test.c: a finding for each SELF_TEST record. */
 void self_test_add_findings(const struct capture_sums *sums, struct run *run);

@@ -4,33 +4,51 @@
 #include "input/capture/isolation.h"
 #include "input/capture/sums.h"
 
+/* The most flushes, and the most runs, that can be under way on one console at once. */
+#define MAX_OPEN 16
+
+/* The lines of a flush that has not ended. */
+struct open_flush {
+    GPtrArray *records;
+    const struct record *last;
+    double first_line, last_line; /* counted over the whole log */
+    double lost_lines;
+    bool is_tied;    /* a line could have been the next of this flush or of another */
+    bool is_crossed; /* both of those went on */
+};
+
 /* One firmware run, from its first line to its last. */
 struct session {
-    struct capture_sums *sums;   /* NULL once closed */
-    GPtrArray *records;          /* of the flush under way */
-    uint32_t flush, number, crc; /* of the last line */
-    bool ended;                  /* that line was an END */
-    double flushes_before;       /* printed before the log starts */
-    double lost_lines, lost_flushes, cut_flushes, unusable_flushes;
+    struct capture_sums *sums; /* NULL once closed */
+    uint32_t tag, flush, crc;  /* of its last line */
+    bool last_was_added;
+    double flushes_before; /* printed before the log starts */
+    double lost_lines, lost_flushes, cut_flushes, unusable_flushes, tangled_flushes;
     GPtrArray *runs;
 };
 
 struct capture_reader {
     const char *file;
-    GPtrArray *sessions; /* in the order they began */
-    GHashTable *open;    /* from tag to struct session * */
-    struct session *latest;
-    double damaged; /* since the last whole line */
+    GHashTable *model;
+    GPtrArray *sessions;       /* in the order they began */
+    GPtrArray *open, *flushes; /* sessions and flushes under way, the latest last */
+    double *latest_losses;     /* the lost lines of whatever had the last whole line */
+    double damaged;            /* since that line */
     double other_versions;
     struct capture_progress progress;
 };
+
+static void flush_free(void *item)
+{
+    g_ptr_array_unref(((struct open_flush *)item)->records);
+    g_free(item);
+}
 
 static void session_free(void *item)
 {
     struct session *session = item;
 
     g_clear_pointer(&session->sums, capture_sums_free);
-    g_clear_pointer(&session->records, g_ptr_array_unref);
     g_clear_pointer(&session->runs, g_ptr_array_unref);
     g_free(session);
 }
@@ -41,8 +59,14 @@ struct capture_reader *capture_reader_new(const char *file)
 
     reader->file = g_intern_string(file);
     reader->sessions = g_ptr_array_new_with_free_func(session_free);
-    reader->open = g_hash_table_new(NULL, NULL);
+    reader->open = g_ptr_array_new();
+    reader->flushes = g_ptr_array_new_with_free_func(flush_free);
     return reader;
+}
+
+void capture_reader_expect(struct capture_reader *reader, GHashTable *model)
+{
+    reader->model = model;
 }
 
 void capture_reader_free(struct capture_reader *reader)
@@ -50,30 +74,9 @@ void capture_reader_free(struct capture_reader *reader)
     if (!reader)
         return;
     g_ptr_array_unref(reader->sessions);
-    g_hash_table_unref(reader->open);
+    g_ptr_array_unref(reader->open);
+    g_ptr_array_unref(reader->flushes);
     g_free(reader);
-}
-
-static double jobs_of(const struct capture_sums *sums)
-{
-    double jobs = 0;
-
-    for (guint i = 0; i < sums->streams->len; i++)
-        jobs += ((const struct stream_sums *)sums->streams->pdata[i])->tally.jobs;
-    return jobs;
-}
-
-static void end_flush(struct capture_reader *reader, struct session *session)
-{
-    double jobs_before = jobs_of(session->sums);
-
-    if (!session->records->len)
-        return;
-    session->cut_flushes += !session->ended;
-    session->unusable_flushes += !capture_sums_add_flush(session->sums, session->records);
-    g_ptr_array_set_size(session->records, 0);
-    reader->progress.flushes++;
-    reader->progress.jobs += jobs_of(session->sums) - jobs_before;
 }
 
 static void append_count(GString *text, double count, const char *one, const char *many)
@@ -94,75 +97,150 @@ static char *describe_losses(const struct session *session)
                  "whole flushes are missing");
     append_count(text, session->unusable_flushes, "flush lacks too much to be used",
                  "flushes lack too much to be used");
+    append_count(text, session->tangled_flushes, "flush is mixed with another core's lines",
+                 "flushes are mixed with another core's lines");
     return g_string_free(text, text->len == 0);
 }
 
-static void close_session(struct capture_reader *reader, struct session *session)
+static void close_session(const struct capture_reader *reader, struct session *session)
 {
-    end_flush(reader, session);
     session->runs = runs_new();
     if (session->sums->flushes > 0)
         capture_make_runs(session->sums, reader->file, session->runs);
     g_clear_pointer(&session->sums, capture_sums_free);
-    g_clear_pointer(&session->records, g_ptr_array_unref);
 }
 
-static struct session *open_session(struct capture_reader *reader, const struct record *record)
+/* The latest run that the flush can continue, or a new one. */
+static struct session *session_for(struct capture_reader *reader, const struct open_flush *flush)
 {
+    const struct record *last = flush->last;
+
+    for (guint i = reader->open->len; i-- > 0;) {
+        struct session *session = reader->open->pdata[i];
+        bool is_next = last->flush == session->flush + 1 && session->last_was_added;
+
+        if (session->tag == last->tag && last->flush > session->flush &&
+            capture_sums_continue(session->sums, flush->records, is_next)) {
+            session->lost_flushes += last->flush - session->flush - 1;
+            return g_ptr_array_steal_index(reader->open, i);
+        }
+    }
     struct session *session = g_new0(struct session, 1);
 
-    session->sums = capture_sums_new();
-    session->records = g_ptr_array_new_with_free_func(g_free);
-    session->flushes_before = record->flush;
+    session->sums = capture_sums_new(reader->model);
+    session->tag = last->tag;
+    session->flushes_before = last->flush;
     g_ptr_array_add(reader->sessions, session);
-    g_hash_table_insert(reader->open, GUINT_TO_POINTER(record->tag), session);
+    if (reader->open->len == MAX_OPEN)
+        close_session(reader, g_ptr_array_steal_index(reader->open, 0));
     return session;
 }
 
-/* Numbers only ever rise within a run, so anything else is a reboot or another capture. */
-static bool continues(const struct session *session, const struct record *record)
+static void end_flush(struct capture_reader *reader, guint index)
 {
-    if (record->flush != session->flush)
-        return record->flush > session->flush;
-    return record->number > session->number && !session->ended;
+    struct open_flush *flush = reader->flushes->pdata[index];
+    struct session *session = session_for(reader, flush);
+    bool is_tangled = flush->is_tied && flush->is_crossed;
+    double jobs_before = session->sums->jobs;
+
+    g_ptr_array_add(reader->open, session);
+    session->flush = flush->last->flush;
+    session->crc = flush->last->crc;
+    session->lost_lines += flush->lost_lines;
+    session->cut_flushes += flush->last->type != NPUPROF_RECORD_END;
+    session->tangled_flushes += is_tangled;
+    session->last_was_added = (!is_tangled || capture_untangle(flush->records)) &&
+                              capture_sums_add_flush(session->sums, flush->records);
+    session->unusable_flushes += !session->last_was_added;
+    reader->progress.flushes++;
+    reader->progress.jobs += session->sums->jobs - jobs_before;
+    if (reader->latest_losses == &flush->lost_lines)
+        reader->latest_losses = &session->lost_lines;
+    g_ptr_array_remove_index(reader->flushes, index);
+}
+
+/* A flush of the same tag that had no line since this one began was cut short, and comes first. */
+static void end_whole_flush(struct capture_reader *reader, const struct open_flush *flush)
+{
+    guint i = 0;
+
+    while (reader->flushes->pdata[i] != flush) {
+        const struct open_flush *other = reader->flushes->pdata[i];
+
+        if (other->last->tag == flush->last->tag && other->last_line < flush->first_line)
+            end_flush(reader, i);
+        else
+            i++;
+    }
+    end_flush(reader, i);
+}
+
+/* The flush whose numbering the line continues most closely, and the latest if two do. NULL if
+ * none does. Two cores can print under one tag, and a reboot starts the numbers again. */
+static struct open_flush *flush_for(const struct capture_reader *reader,
+                                    const struct record *record)
+{
+    struct open_flush *best = NULL, *latest = NULL;
+
+    for (guint i = reader->flushes->len; i-- > 0;) {
+        struct open_flush *flush = reader->flushes->pdata[i];
+
+        if (flush->last->tag != record->tag || flush->last->flush != record->flush)
+            continue;
+        latest = latest ? latest : flush;
+        if (flush->last->number >= record->number)
+            continue;
+        if (best && flush->last->number == best->last->number)
+            flush->is_tied = best->is_tied = true;
+        else if (!best || flush->last->number == record->number - 1)
+            best = flush;
+    }
+    if (best && best != latest)
+        best->is_crossed = latest->is_crossed = true;
+    return best;
+}
+
+static bool is_echo(const struct capture_reader *reader, const struct record *record)
+{
+    for (guint i = 0; i < reader->flushes->len; i++)
+        if (((const struct open_flush *)reader->flushes->pdata[i])->last->crc == record->crc)
+            return true;
+    for (guint i = 0; record->type == NPUPROF_RECORD_END && i < reader->open->len; i++)
+        if (((const struct session *)reader->open->pdata[i])->crc == record->crc)
+            return true;
+    return false;
 }
 
 static void take_record(struct capture_reader *reader, const struct record *record)
 {
-    struct session *session = g_hash_table_lookup(reader->open, GUINT_TO_POINTER(record->tag));
-    double missing = record->number;
+    struct open_flush *flush = flush_for(reader, record);
+    double missing = record->number - (flush ? flush->last->number + 1.0 : 0);
 
-    if (session && record->flush == session->flush && record->number == session->number &&
-        record->crc == session->crc)
-        return; /* echoed twice */
-    if (session && !continues(session, record)) {
-        close_session(reader, session);
-        session = NULL;
-    }
-    if (!session) {
-        session = open_session(reader, record);
-    } else if (record->flush == session->flush) {
-        missing -= session->number + 1.0;
-    } else {
-        end_flush(reader, session);
-        session->lost_flushes += record->flush - session->flush - 1;
+    if (!flush && is_echo(reader, record))
+        return;
+    if (!flush) {
+        if (reader->flushes->len == MAX_OPEN)
+            end_flush(reader, 0);
+        flush = g_new0(struct open_flush, 1);
+        flush->records = g_ptr_array_new_with_free_func(g_free);
+        flush->first_line = reader->progress.lines;
+        g_ptr_array_add(reader->flushes, flush);
     }
     /* Damaged lines that leave no gap here were the end of whatever came before. */
     if (reader->damaged > missing)
-        (reader->latest ? reader->latest : session)->lost_lines += reader->damaged - missing;
-    session->lost_lines += missing;
+        *(reader->latest_losses ? reader->latest_losses : &flush->lost_lines) +=
+            reader->damaged - missing;
+    flush->lost_lines += missing;
+    flush->last_line = reader->progress.lines++;
     reader->progress.lost_lines += MAX(missing - reader->damaged, 0);
-    reader->progress.lines++;
     reader->damaged = 0;
-    reader->latest = session;
+    reader->latest_losses = &flush->lost_lines;
 
-    session->flush = record->flush;
-    session->number = record->number;
-    session->crc = record->crc;
-    session->ended = record->type == NPUPROF_RECORD_END;
-    g_ptr_array_add(session->records, record_copy(record));
-    if (session->ended)
-        end_flush(reader, session);
+    struct record *copy = record_copy(record);
+    g_ptr_array_add(flush->records, copy);
+    flush->last = copy;
+    if (record->type == NPUPROF_RECORD_END)
+        end_whole_flush(reader, flush);
 }
 
 bool capture_reader_line(struct capture_reader *reader, const char *line, size_t length)
@@ -223,8 +301,10 @@ bool capture_reader_finish(struct capture_reader *reader, GPtrArray *runs, GErro
     guint first = runs->len;
     double runs_lost = 0;
 
-    if (reader->latest)
-        reader->latest->lost_lines += reader->damaged;
+    if (reader->latest_losses)
+        *reader->latest_losses += reader->damaged;
+    while (reader->flushes->len)
+        end_flush(reader, 0);
     for (guint i = 0; i < reader->sessions->len; i++) {
         struct session *session = reader->sessions->pdata[i];
 

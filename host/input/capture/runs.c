@@ -1,12 +1,14 @@
 /* Turns the sums of a firmware run into runs. */
 #include <string.h>
 
+#include "input/capture/groups.h"
 #include "input/capture/isolation.h"
 #include "input/capture/sums.h"
-#include "input/capture/workloads.h"
 
 /* Streams' least and most saturate at this. */
 #define SATURATED ((double)UINT32_MAX)
+/* A stream that was overwritten has no figures if its jobs' times differ by this factor. */
+#define MIXED_MODELS 1.03
 
 static const char *mode_key(uint32_t mode)
 {
@@ -97,14 +99,14 @@ static void add_stream(const struct capture_sums *sums, struct stream_sums *from
     struct run_stream *stream = run_add_stream(run);
     const struct tally *tally = &from->tally;
 
-    stream->changed = from->flags & NPUPROF_STREAM_CHANGED;
+    stream->changed = from->flags & NPUPROF_STREAM_CHANGED || from->is_stand_in;
     stream->identified = !(from->flags & NPUPROF_STREAM_SHARED);
     stream->hash = from->hash;
     stream->payload_bytes = from->payload_bytes;
     stream->owner = owner;
     stream->jobs = tally->jobs;
     stream->failed_jobs = tally->failed_jobs;
-    if (tally->jobs == 0)
+    if (tally->jobs == 0 || (stream->changed && from->npu_max > MIXED_MODELS * from->npu_min))
         return;
     stream->npu_cycles = tally->npu_cycles;
     stream->npu_min = from->npu_max < SATURATED ? from->npu_min : UNKNOWN;
@@ -112,7 +114,7 @@ static void add_stream(const struct capture_sums *sums, struct stream_sums *from
     stream->overhead_cycles = round(tally->idle_cycles * ratio(tally->jobs, tally->idle_jobs));
     /* The CPU clock may have wrapped, unseen, in a job of this length. */
     double cpu_per_npu = known_or(ratio(run->cpu_hz, run->npu_hz), 2);
-    if (from->npu_max < SATURATED && from->npu_max * cpu_per_npu < SATURATED)
+    if (known_or(from->npu_max, tally->npu_cycles) * fmax(cpu_per_npu, 1) < SATURATED)
         stream->cpu_cycles = cpu_figure(tally->cpu_cycles);
     stream->turn_spread = turn_spread(tally);
     fill_counters(sums, tally, stream->identified, &stream->counters);
@@ -165,7 +167,7 @@ static void add_region(const struct capture_sums *sums, const struct region_sums
     }
 }
 
-static void sum_streams(struct run *run)
+static void sum_cycles(struct run *run)
 {
     run->jobs = 0;
     for (guint i = 0; i < length_of(run->streams); i++) {
@@ -177,9 +179,23 @@ static void sum_streams(struct run *run)
             run->npu_cycles = run->overhead_cycles = run->cpu_wait_cycles = 0;
         run->jobs += stream->jobs;
         run->npu_cycles += stream->npu_cycles;
-        run->overhead_cycles += stream->overhead_cycles;
-        run->cpu_wait_cycles += stream->cpu_cycles;
-        counters_add_all(&run->counters, &stream->counters, 1);
+    }
+}
+
+/* Each stream weighs as it does in one inference, however many of its jobs were lost. */
+static void sum_counters(struct run *run)
+{
+    for (guint i = 0; i < length_of(run->streams); i++) {
+        const struct run_stream *stream = run->streams->pdata[i];
+        double weight = known_or(run->inferences, 1) * stream->jobs_per_inference / stream->jobs;
+
+        if (stream->jobs == 0)
+            continue;
+        if (fabs(weight - 1) < 1e-6)
+            weight = 1;
+        run->overhead_cycles += stream->overhead_cycles * weight;
+        run->cpu_wait_cycles += stream->cpu_cycles * weight;
+        counters_add_all(&run->counters, &stream->counters, weight);
     }
 }
 
@@ -195,20 +211,15 @@ static void forget_wrapped_times(struct run *run)
     }
 }
 
-/* Returns how many inferences the regions marked. */
-static double sum_regions(struct run *run)
+static void sum_regions(struct run *run)
 {
-    double inferences = 0;
-
     for (guint i = 0; i < length_of(run->regions); i++) {
         const struct run_region *region = run->regions->pdata[i];
         const struct run_region *parent =
             region->parent >= 0 ? run->regions->pdata[region->parent] : NULL;
 
-        if (region->kind == REGION_INFERENCE) {
-            inferences += region->count;
+        if (region->kind == REGION_INFERENCE)
             accumulate(&run->cpu_cycles, region->cpu_cycles);
-        }
         if ((region->kind == REGION_OPERATOR || region->kind == REGION_DELEGATE) &&
             (!parent || parent->kind == REGION_INFERENCE || parent->kind == REGION_PHASE))
             accumulate(&run->cpu_operator_cycles, region->cpu_cycles);
@@ -217,85 +228,59 @@ static double sum_regions(struct run *run)
         accumulate(&run->outputs.calls, region->outputs.calls);
         accumulate(&run->outputs.bytes, region->outputs.bytes);
     }
-    return inferences;
 }
 
-/* An inference that lost a job would pull every mean down. So the count is then of whole
- * inferences' worth of jobs, and each stream's mean stays that of the jobs it has. */
-static void count_inferences(struct run *run, double marked, double jobs_lost)
-{
-    double most_jobs = 0, inference_cycles = 0;
-
-    for (guint i = 0; i < length_of(run->streams); i++) {
-        const struct run_stream *stream = run->streams->pdata[i];
-
-        if (stream->identified || run->streams->len == 1)
-            most_jobs = MAX(most_jobs, stream->jobs);
-    }
-    double begun = marked > 0 ? marked : most_jobs;
-    for (guint i = 0; i < length_of(run->streams); i++) {
-        struct run_stream *stream = run->streams->pdata[i];
-        double each = ratio(stream->jobs, begun);
-
-        if (jobs_lost > 0 && ceil(each) * begun - stream->jobs <= jobs_lost * ceil(each))
-            each = ceil(each);
-        stream->jobs_per_inference = each;
-        if (stream->jobs > 0)
-            inference_cycles += stream->npu_cycles / stream->jobs * each;
-    }
-    run->inferences = begun > 0 ? begun : UNKNOWN;
-    if (jobs_lost > 0 && inference_cycles > 0) {
-        run->inferences = round(run->npu_cycles / inference_cycles * 1e6) / 1e6;
-        /* The regions' times include the inferences that failed. */
-        run->cpu_cycles = run->cpu_operator_cycles = UNKNOWN;
-    }
-}
-
-static struct run *make_run(struct capture_sums *sums, const struct workload *workload,
-                            const char *file)
+static struct run *make_run(struct capture_sums *sums, const struct group *group, const char *file)
 {
     g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL); /* from id to index plus one */
     struct run *run = run_new(file, "capture");
     double lost = jobs_lost(sums);
 
     run->mode = mode_key(sums->mode);
-    run->title = workload->title ? g_utf8_make_valid(workload->title, -1) : NULL;
+    run->title = group->title ? g_utf8_make_valid(group->title, -1) : NULL;
     run->origin = sums->simulated ? ORIGIN_SIMULATOR : ORIGIN_HARDWARE;
     run->npu = sums->npu;
     run->npu_hz = sums->npu_hz > 0 ? sums->npu_hz : UNKNOWN;
     run->cpu_hz = sums->cpu_hz > 0 ? sums->cpu_hz : UNKNOWN;
     add_labels(run, sums->labels->str);
-    for (guint i = 0; i < workload->regions->len; i++) {
-        const struct region_sums *region = workload->regions->pdata[i];
+    for (guint i = 0; i < group->regions->len; i++) {
+        const struct region_sums *region = group->regions->pdata[i];
         void *parent = g_hash_table_lookup(places, GUINT_TO_POINTER(region->parent));
 
         add_region(sums, region, GPOINTER_TO_INT(parent) - 1, lost > 0, run);
         g_hash_table_insert(places, GUINT_TO_POINTER(region->id), GUINT_TO_POINTER(i + 1));
     }
-    for (guint i = 0; i < workload->streams->len; i++) {
-        struct stream_sums *stream = workload->streams->pdata[i];
+    for (guint i = 0; i < group->streams->len; i++) {
+        struct stream_sums *stream = group->streams->pdata[i];
         void *owner = g_hash_table_lookup(places, GUINT_TO_POINTER(stream->owner));
 
         add_stream(sums, stream, GPOINTER_TO_INT(owner) - 1, run);
     }
-    sum_streams(run);
+    sum_cycles(run);
+    count_inferences(sums, group, run);
+    sum_counters(run);
     forget_wrapped_times(run);
-    double marked = sum_regions(run);
-    count_inferences(run, marked, lost);
+    sum_regions(run);
+    /* The regions' times include the inferences that failed, and none that was not marked. */
+    double scale = lost > 0 ? UNKNOWN : known_or(ratio(run->inferences, group->entries), 1);
+    run->cpu_cycles *= scale;
+    run->cpu_operator_cycles *= scale;
+    run->inputs = (struct copies){run->inputs.calls * scale, run->inputs.bytes * scale};
+    run->outputs = (struct copies){run->outputs.calls * scale, run->outputs.bytes * scale};
     /* In isolated mode, the job on which the hooks time themselves is cut up as well. */
     if (known(run->cpu_wait_cycles) && sums->mode != NPUPROF_MODE_NUMBER_ISOLATED &&
         sums->stats[NPUPROF_STAT_HOOK_CYCLES] > 0)
         run->profiler_cpu_cycles = sums->stats[NPUPROF_STAT_HOOK_CYCLES] * run->jobs;
-    isolation_finish(sums, workload, marked, run);
+    isolation_finish(sums, group, run);
     self_test_add_findings(sums, run);
-    capture_add_warnings(sums, run);
+    capture_add_warnings(sums, group, run);
     return run;
 }
 
 void capture_make_runs(struct capture_sums *sums, const char *file, GPtrArray *runs)
 {
-    g_autoptr(GPtrArray) workloads = find_workloads(sums);
+    g_autoptr(GPtrArray) groups = find_groups(sums);
 
-    for (guint i = 0; i < workloads->len; i++)
-        g_ptr_array_add(runs, make_run(sums, workloads->pdata[i], file));
+    for (guint i = 0; i < groups->len; i++)
+        g_ptr_array_add(runs, make_run(sums, groups->pdata[i], file));
 }

@@ -6,11 +6,18 @@
 #include "input/capture/isolation.h"
 
 #define MAX_TEXT_BYTES 4096
+/* Without a chain, a flush is of another boot if it has this many jobs, as the run has, and their
+ * times lie apart by this share, and by this many times their spreads. */
+#define STEADY_JOBS 4
+#define OTHER_BOOT_SHARE 0.03
+#define OTHER_BOOT_SPREADS 4
 
 enum {
     RUN_IDENTITY,
     RUN_STREAMS,
     RUN_STATS,
+    RUN_PREVIOUS_DIGEST = RUN_STATS + NPUPROF_STAT_COUNT,
+    RUN_DIGEST,
 };
 enum {
     CLOCKS_NPU_HZ,
@@ -26,6 +33,7 @@ enum {
     STREAM_INVERTED_MIN,
     STREAM_MAX,
     STREAM_DETAILS, /* a byte for the next turn, one for the flags, 16 bits for the owner */
+    STREAM_NEXT_AND_ARENA,
 };
 enum {
     REGION_INDEX = 2 * NPUPROF_REGION_FIGURES,
@@ -57,10 +65,11 @@ static void tally_free(void *tally)
     g_free(tally);
 }
 
-struct capture_sums *capture_sums_new(void)
+struct capture_sums *capture_sums_new(GHashTable *model)
 {
     struct capture_sums *sums = g_new0(struct capture_sums, 1);
 
+    sums->model = model;
     sums->labels = g_string_new(NULL);
     sums->turns = g_array_new(FALSE, TRUE, sizeof(struct turn));
     sums->streams = g_ptr_array_new_with_free_func(stream_free);
@@ -82,6 +91,8 @@ void capture_sums_free(struct capture_sums *sums)
 static void add_run(struct capture_sums *sums, const struct record *record)
 {
     sums->mode = record->subject;
+    sums->has_order = record->count > RUN_DIGEST;
+    sums->digest = field_bits(record, RUN_DIGEST);
     sums->npu = npu_from_config(field_bits(record, RUN_IDENTITY) & NPUPROF_IDENTITY_NPU_MASK);
     sums->has_clock = field_bits(record, RUN_IDENTITY) & NPUPROF_IDENTITY_HAS_CLOCK;
     sums->simulated = field_bits(record, RUN_IDENTITY) & NPUPROF_IDENTITY_SIMULATED;
@@ -143,25 +154,30 @@ static const struct turn *turn_of(const struct capture_sums *sums, const struct 
     return &g_array_index(sums->turns, struct turn, index);
 }
 
-static struct stream_sums *stream_of(const struct capture_sums *sums, const struct record *record)
+struct stream_sums *capture_sums_add_stream(struct capture_sums *sums)
 {
-    return g_hash_table_lookup(sums->stream_index, GUINT_TO_POINTER(record->subject));
+    struct stream_sums *stream = g_new0(struct stream_sums, 1);
+
+    stream->npu_min = stream->npu_max = stream->first_min = stream->first_max = UNKNOWN;
+    g_ptr_array_add(sums->streams, stream);
+    return stream;
 }
 
 static void add_stream(struct capture_sums *sums, const struct record *record)
 {
-    struct stream_sums *stream = stream_of(sums, record);
+    struct stream_sums *stream = stream_at(sums, record->subject);
 
-    if (!stream || stream->hash != field_bits(record, STREAM_HASH)) {
-        stream = g_new0(struct stream_sums, 1);
+    if (!stream) {
+        stream = capture_sums_add_stream(sums);
         stream->index = record->subject;
         stream->hash = field_bits(record, STREAM_HASH);
-        stream->npu_min = stream->npu_max = stream->first_min = stream->first_max = UNKNOWN;
-        g_ptr_array_add(sums->streams, stream);
         g_hash_table_insert(sums->stream_index, GUINT_TO_POINTER(record->subject), stream);
     }
     stream->payload_bytes = field(record, STREAM_PAYLOAD_BYTES);
     stream->flags |= field_bits(record, STREAM_DETAILS) >> 8 & 0xff;
+    sums->stream_flags |= stream->flags;
+    stream->next = field_bits(record, STREAM_NEXT_AND_ARENA) & 0xffff;
+    stream->arena = field_bits(record, STREAM_NEXT_AND_ARENA) >> 16;
     stream->owner = field_bits(record, STREAM_DETAILS) >> 16;
     if (field_bits(record, STREAM_MAX)) {
         stream->npu_min = fmin(stream->npu_min, ~field_bits(record, STREAM_INVERTED_MIN));
@@ -185,16 +201,11 @@ static void add_region(struct capture_sums *sums, const struct record *record)
     region->kind = field_bits(record, REGION_PARENT_AND_KIND) >> 16;
     region->index = field(record, REGION_INDEX);
     for (guint i = 0; i < NPUPROF_REGION_FIGURES; i++) {
-        double value = wide_field(record, 2 * i);
+        uint64_t bits = wide_bits(record, 2 * i);
+        bool is_inverted = i == NPUPROF_REGION_CPU_MIN || i == NPUPROF_REGION_NPU_MIN;
 
-        if (i == NPUPROF_REGION_CPU_MIN || i == NPUPROF_REGION_NPU_MIN) {
-            if (value > 0)
-                region->figures[i] = fmin(region->figures[i], (double)~wide_bits(record, 2 * i));
-        } else if (i == NPUPROF_REGION_CPU_MAX || i == NPUPROF_REGION_NPU_MAX) {
-            region->figures[i] = fmax(region->figures[i], value);
-        } else {
-            region->figures[i] += value;
-        }
+        if (bits || !is_inverted)
+            region_add_figure(region, i, (double)(is_inverted ? ~bits : bits));
     }
 }
 
@@ -320,7 +331,7 @@ struct flush {
 static void add_stream_record(struct capture_sums *sums, const struct flush *flush,
                               const struct record *record)
 {
-    struct stream_sums *stream = stream_of(sums, record);
+    struct stream_sums *stream = stream_at(sums, record->subject);
 
     if (!stream)
         return;
@@ -372,8 +383,8 @@ static void add_record(struct capture_sums *sums, const struct flush *flush,
         break;
     case NPUPROF_RECORD_ISOLATION:
     case NPUPROF_RECORD_SEGMENT:
-        if (stream_of(sums, record))
-            isolation_add_record(sums, stream_of(sums, record), record);
+        if (stream_at(sums, record->subject))
+            isolation_add_record(sums, stream_at(sums, record->subject), record);
         break;
     case NPUPROF_RECORD_SELF_TEST:
         if (record->subject < NPUPROF_VERDICT_COUNT)
@@ -385,7 +396,7 @@ static void add_record(struct capture_sums *sums, const struct flush *flush,
     }
 }
 
-static void finish_flush(const struct capture_sums *sums, const struct flush *flush)
+static void finish_flush(struct capture_sums *sums, const struct flush *flush)
 {
     GHashTableIter streams;
     void *stream, *tally;
@@ -397,6 +408,8 @@ static void finish_flush(const struct capture_sums *sums, const struct flush *fl
         if (samples)
             capture_add_sampling(sums, stream, tally, samples);
         tally_add(&((struct stream_sums *)stream)->tally, tally);
+        sums->jobs += ((struct tally *)tally)->jobs;
+        sums->failed_jobs += ((struct tally *)tally)->failed_jobs;
     }
 }
 
@@ -416,4 +429,59 @@ bool capture_sums_add_flush(struct capture_sums *sums, const GPtrArray *records)
     finish_flush(sums, &flush);
     sums->flushes++;
     return true;
+}
+
+static bool times_lie_apart(const struct stream_sums *stream, const struct record *record)
+{
+    double least = ~field_bits(record, STREAM_INVERTED_MIN), most = field(record, STREAM_MAX);
+    double gap = fmax(least - stream->npu_max, stream->npu_min - most);
+
+    return gap > OTHER_BOOT_SHARE * fmin(least, stream->npu_min) &&
+           gap > OTHER_BOOT_SPREADS * (most - least + stream->npu_max - stream->npu_min);
+}
+
+bool capture_sums_continue(const struct capture_sums *sums, const GPtrArray *records, bool is_next)
+{
+    for (guint i = 0; sums->flushes > 0 && i < records->len; i++) {
+        const struct record *record = records->pdata[i];
+        const struct record *after = records->pdata[MIN(i + 1, records->len - 1)];
+
+        if (record->type == NPUPROF_RECORD_RUN && sums->has_order && is_next)
+            return field_bits(record, RUN_PREVIOUS_DIGEST) == sums->digest;
+        const struct stream_sums *stream =
+            record->type == NPUPROF_RECORD_STREAM ? stream_at(sums, record->subject) : NULL;
+        if (stream && stream->hash != field_bits(record, STREAM_HASH))
+            return false;
+        if (stream && !sums->has_order && after->type == NPUPROF_RECORD_STREAM_TALLY &&
+            fmin(field(after, TALLY_JOBS), stream->tally.jobs) >= STEADY_JOBS &&
+            times_lie_apart(stream, record))
+            return false;
+    }
+    return true;
+}
+
+bool capture_untangle(GPtrArray *records)
+{
+    double least = UNKNOWN, most = UNKNOWN;
+    guint kept = 0;
+
+    for (guint i = 0; i < records->len; i++) {
+        struct record *record = records->pdata[i];
+        double mean = ratio(wide_field(record, TALLY_NPU_CYCLES), field(record, TALLY_JOBS));
+
+        if (record->type > NPUPROF_RECORD_STREAM_TALLY)
+            continue;
+        if (record->type == NPUPROF_RECORD_STREAM) {
+            least = ~field_bits(record, STREAM_INVERTED_MIN);
+            most = field(record, STREAM_MAX);
+        }
+        if (record->type >= NPUPROF_RECORD_STREAM && record->subject > 0)
+            return false;
+        if (record->type == NPUPROF_RECORD_STREAM_TALLY && !(mean >= least && mean <= most))
+            return false;
+        records->pdata[i] = records->pdata[kept];
+        records->pdata[kept++] = record;
+    }
+    g_ptr_array_set_size(records, (gint)kept);
+    return kept > 0;
 }

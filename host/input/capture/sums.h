@@ -10,6 +10,15 @@ enum {
     MAX_TURNS = 256,
 };
 
+/* The fields of a STREAM_TALLY or REGION_TALLY record. */
+enum {
+    TALLY_DETAILS, /* a byte for the turn, one for the counters that overflowed; failed jobs */
+    TALLY_JOBS,
+    TALLY_NPU_CYCLES,
+    TALLY_CPU_CYCLES = TALLY_NPU_CYCLES + 2,
+    TALLY_COUNTERS = TALLY_CPU_CYCLES + 2,
+};
+
 struct turn {
     guint count;
     const char *names[MAX_COUNTERS]; /* interned; NULL for NO_EVENT */
@@ -33,6 +42,9 @@ struct turn_time {
 struct stream_sums {
     uint32_t index, hash, flags;
     uint32_t owner; /* a region's id, or 0 */
+    uint32_t next, arena;
+    guint predecessors; /* streams whose `next` it is */
+    bool is_stand_in;   /* for all that ran in some inference regions */
     double payload_bytes;
     double npu_min, npu_max;
     struct tally tally;
@@ -53,6 +65,8 @@ struct region_sums {
     double index;
     GString *name;
     double figures[NPUPROF_REGION_FIGURES];
+    struct region_sums *kept;      /* itself, or the one that it was merged into */
+    struct region_sums *inference; /* the one that it is or lies in, or NULL */
     struct tally tally;
 };
 
@@ -63,7 +77,11 @@ struct verdict {
 };
 
 struct capture_sums {
-    double flushes; /* those that were added */
+    GHashTable *model; /* borrowed; see capture_reader_expect */
+    double flushes;    /* those that were added */
+    bool has_order;    /* the firmware notes its streams' order, and chains its flushes */
+    uint32_t digest, stream_flags; /* of the last flush; of any stream */
+    double jobs, failed_jobs;
     uint32_t mode;
     struct npu npu;
     bool simulated, has_clock;
@@ -72,13 +90,26 @@ struct capture_sums {
     double stats[NPUPROF_STAT_COUNT];
     GArray *turns;            /* of struct turn */
     GPtrArray *streams;       /* of struct stream_sums *, in the order first seen */
-    GHashTable *stream_index; /* from index to the latest struct stream_sums * of that index */
+    GHashTable *stream_index; /* from index to struct stream_sums * */
     GHashTable *regions;      /* from id to struct region_sums * */
     struct verdict verdicts[NPUPROF_VERDICT_COUNT];
 };
 
-struct capture_sums *capture_sums_new(void);
+struct capture_sums *capture_sums_new(GHashTable *model);
 void capture_sums_free(struct capture_sums *sums);
+struct stream_sums *capture_sums_add_stream(struct capture_sums *sums);
+
+static inline struct stream_sums *stream_at(const struct capture_sums *sums, uint32_t index)
+{
+    return g_hash_table_lookup(sums->stream_index, GUINT_TO_POINTER(index));
+}
+
+/* Whether a flush can be of this run. It `is_next` if its number follows that of the last added. */
+bool capture_sums_continue(const struct capture_sums *sums, const GPtrArray *records, bool is_next);
+
+/* For a flush that may hold lines of another: drops all but the totals of a single stream, and
+ * returns whether those belong together. */
+bool capture_untangle(GPtrArray *records);
 
 /* Adds one flush's records, an array of struct record *. Returns false, having added nothing, if
  * so many are missing that its totals would be wrong. */
@@ -92,6 +123,11 @@ void capture_add_sampling(const struct capture_sums *sums, struct stream_sums *s
 /* sampling.c: fills in the sampled figures of `to`. */
 void capture_finish_sampling(struct stream_sums *stream, struct run_stream *to);
 
+/* regions.c: merges repeated regions, and returns those that are kept, parents first. */
+GPtrArray *merge_regions(struct capture_sums *sums);
+struct region_sums *kept_region(const struct capture_sums *sums, uint32_t id);
+void region_add_figure(struct region_sums *region, guint figure, double value);
+
 /* tally.c */
 guint tally_turn(const struct record *record);
 void tally_add_record(struct tally *tally, const struct turn *turn, const struct record *record);
@@ -100,8 +136,5 @@ void tally_clear(struct tally *tally);
 
 /* Appends the runs that the sums make: one, or one for each model that ran. */
 void capture_make_runs(struct capture_sums *sums, const char *file, GPtrArray *runs);
-
-/* warnings.c: what the firmware counted as lost or doubtful, for a finished run. */
-void capture_add_warnings(const struct capture_sums *sums, struct run *run);
 
 #endif

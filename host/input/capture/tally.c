@@ -1,14 +1,5 @@
 #include "input/capture/sums.h"
 
-/* The fields of a STREAM_TALLY or REGION_TALLY record. */
-enum {
-    TALLY_DETAILS, /* a byte for the turn, one for the counters that overflowed; failed jobs */
-    TALLY_JOBS,
-    TALLY_NPU_CYCLES,
-    TALLY_CPU_CYCLES = TALLY_NPU_CYCLES + 2,
-    TALLY_COUNTERS = TALLY_CPU_CYCLES + 2,
-};
-
 guint tally_turn(const struct record *record)
 {
     return field_bits(record, TALLY_DETAILS) & 0xff;

@@ -1,5 +1,5 @@
 /* Findings about what the firmware could not measure. */
-#include "input/capture/sums.h"
+#include "input/capture/groups.h"
 
 /* Turns whose mean cycles differ by more than this did not see the same work. */
 #define MAX_TURN_SPREAD 0.05
@@ -28,15 +28,10 @@ static void warn_of_jobs(const struct capture_sums *sums, struct run *run)
                      "overflowed before the end hook came. Check that nothing else programs the "
                      "PMU. On an NPU without NPU_ACTIVE, select one event fewer.",
                      grouped(untimed).text, untimed == 1 ? " was" : "s were");
-    if (failed + unfinished + untimed > 0 && run->inferences > floor(run->inferences))
-        findings_add(run->findings, FINDING_UNEVEN_RUNS,
-                     "The streams lost different numbers of jobs, which leaves %.3g inferences' "
-                     "worth. Cycles and each layer's figures allow for that, but the counters for "
-                     "one whole inference are approximate.",
-                     run->inferences);
     if (missed > 0)
         findings_add(run->findings, FINDING_MISSED_JOBS,
-                     "%s job%s ran unmeasured while another thread was flushing.",
+                     "%s job%s ran unmeasured, while another thread was flushing or as a model was "
+                     "replaced.",
                      grouped(missed).text, plural(missed));
     if (run->jobs + failed + unfinished + untimed == 0)
         findings_add(run->findings, FINDING_NO_JOBS,
@@ -48,7 +43,6 @@ static void warn_of_jobs(const struct capture_sums *sums, struct run *run)
 static void warn_of_regions(const struct capture_sums *sums, struct run *run)
 {
     double unpaired = sums->stats[NPUPROF_STAT_UNPAIRED_ENDS];
-    double inference_jobs = UNKNOWN;
     GHashTableIter regions;
     void *item;
 
@@ -56,17 +50,6 @@ static void warn_of_regions(const struct capture_sums *sums, struct run *run)
         findings_add(run->findings, FINDING_UNPAIRED_REGION,
                      "npuprof_region_end was called %s time%s with no region open.",
                      grouped(unpaired).text, plural(unpaired));
-    for (guint i = 0; i < length_of(run->regions); i++) {
-        const struct run_region *region = run->regions->pdata[i];
-
-        if (region->kind == REGION_INFERENCE)
-            accumulate(&inference_jobs, region->jobs);
-    }
-    if (inference_jobs < run->jobs)
-        findings_add(run->findings, FINDING_JOBS_OUTSIDE_INFERENCE,
-                     "%s of %s jobs ran outside any inference region, and are in the means for "
-                     "an inference all the same.",
-                     grouped(run->jobs - inference_jobs).text, grouped(run->jobs).text);
     g_hash_table_iter_init(&regions, sums->regions);
     while (g_hash_table_iter_next(&regions, NULL, &item)) {
         const struct region_sums *region = item;
@@ -103,10 +86,13 @@ static void warn_of_streams(const struct capture_sums *sums, struct run *run)
         const struct run_stream *stream = run->streams->pdata[i];
 
         spread = fmax(spread, stream->turn_spread);
-        if (stream->changed && !findings_find(run->findings, FINDING_MODEL_CHANGED))
-            findings_add(run->findings, FINDING_MODEL_CHANGED,
-                         "A model was overwritten while it was being measured, so its figures may "
-                         "mix two models. Call npuprof_model_changed before loading another.");
+        if (stream->changed && !findings_find(run->findings, FINDING_MODEL_CHANGED) &&
+            !findings_find(run->findings, FINDING_BUFFER_FULL))
+            findings_add(
+                run->findings, FINDING_MODEL_CHANGED,
+                "Jobs of two models may have been counted in one stream, so only the "
+                "figures that cannot be mixed are shown. Update the firmware library, or call "
+                "npuprof_model_changed before loading another model.");
     }
     if (spread > MAX_TURN_SPREAD)
         findings_add(run->findings, FINDING_TURNS_DIFFER,
@@ -144,8 +130,23 @@ static void warn_of_overflow(struct run *run)
                      "Left out, because the counter passed 2^32 within one job: %s.", names->str);
 }
 
-void capture_add_warnings(const struct capture_sums *sums, struct run *run)
+static void explain_inferences(const struct group *group, struct run *run)
 {
+    if (run->jobs > 0 && !known(run->inferences))
+        findings_add(run->findings, FINDING_UNEVEN_RUNS,
+                     "The streams did not run equally often, so the number of inferences is not "
+                     "known and the figures are totals. Put each inference in a region.");
+    else if (group->is_assumed)
+        findings_add(run->findings, FINDING_INFERENCE_ASSUMED,
+                     "One inference is taken to be one job of each of these %u streams, since they "
+                     "always ran together. If they are of several models, name one with --model.",
+                     group->streams->len);
+}
+
+void capture_add_warnings(const struct capture_sums *sums, const struct group *group,
+                          struct run *run)
+{
+    explain_inferences(group, run);
     warn_of_jobs(sums, run);
     warn_of_regions(sums, run);
     warn_of_room(sums, run);

@@ -74,6 +74,7 @@ struct log *log_new(const char *file, const struct input_options *options, GErro
     log->tags_by_form = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     cores_add(log, NULL);
     log->capture = capture_reader_new(file);
+    capture_reader_expect(log->capture, options->model_streams);
     log->unfinished_record = g_string_new(NULL);
     log->found = g_array_new(FALSE, FALSE, sizeof(struct found_run));
     g_array_set_clear_func(log->found, found_run_clear);

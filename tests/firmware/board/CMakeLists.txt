@@ -15,3 +15,6 @@ target_link_libraries(archived-adapter PUBLIC board-driver npuprof)
 add_board_image(archived held_power.c)
 target_link_libraries(archived PRIVATE -Wl,--whole-archive board-driver -Wl,--no-whole-archive
     archived-adapter)
+
+add_board_image(scripted scripted.c)
+target_link_libraries(scripted PRIVATE npuprof::ethosu)
