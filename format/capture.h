@@ -171,7 +171,7 @@ enum npuprof_slot_sum {
 #define NPUPROF_STREAM_CHANGED 1u       /* its bytes were no longer the hashed ones at a flush */
 #define NPUPROF_STREAM_SHARED 2u        /* other streams were counted in it, for lack of room */
 #define NPUPROF_STREAM_FOLLOWED 0x20u   /* a job has come after one of its own: `next` is set */
-#define NPUPROF_STREAM_FORKS 0x40u      /* more than one stream has come after it */
+#define NPUPROF_STREAM_FORKS 0x40u      /* more than one stream, or another model, came next */
 #define NPUPROF_STREAM_AFTER_FORK 0x80u /* it was once the `next` of such a stream */
 
 /* A TURN record's idle counter when the NPU itself starts and stops the cycle counter. */

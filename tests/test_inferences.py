@@ -110,7 +110,7 @@ def test_a_model_whose_streams_ran_unevenly_has_no_count_of_inferences(tmp_path)
 @pytest.mark.parametrize("script", ["ababa", "ABABA", "aa|bb|a", "a|b|a|b"])
 def test_models_swapped_through_one_buffer_are_told_apart(script, mode):
     models = [square(16), square(24)]
-    result = scripted(models, script, "one-buffer=1", mode=mode)
+    result = scripted(models, script, "one-buffer=1", "one-arena=1", mode=mode)
     assert len({job["bytes"] for job in result.truth["jobs"]}) == 1
     true = sorted({job["cycles"] for job in result.truth["jobs"]})
     runs = result.report_runs()

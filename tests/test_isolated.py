@@ -380,9 +380,9 @@ def test_segments_that_cannot_be_fetched_point_to_the_workspace():
 @pytest.mark.parametrize(
     ("inferences", "unmarked", "code", "factor"),
     [
-        (2, 1, "jobs-outside-inference", 2),
-        (5, 1, "jobs-outside-inference", 1.25),
-        (3, 2, "jobs-outside-inference", 1.5),
+        (2, 1, "jobs-outside-inference", 1),
+        (5, 1, "jobs-outside-inference", 1),
+        (3, 2, "jobs-outside-inference", 1),
         (3, 3, "uneven-runs", 1.5),
     ],
 )
@@ -394,8 +394,7 @@ def test_an_unmarked_inference_does_not_scale_the_rows_silently(inferences, unma
     result = isolated(model, set=["repeats=1", f"unmarked={unmarked}"], **options)
     run = result.report("--model", model)
     sums = [one["per_inference"]["isolated_cycles"] for one in (run, marked)]
-    assert sums[0] == factor * sums[1]
-    assert f"are {factor} times" in message(run, code)
+    assert sums[0] == factor * sums[1] and code in codes(run)
 
 
 def test_two_models_taken_for_one_do_not_halve_the_rows_silently():

@@ -91,11 +91,11 @@ def test_parts_add_up_to_the_inference():
     assert npu_cycles == pytest.approx(run["npu_cycles"] / 4)
 
 
-def test_a_lost_job_among_several_streams_makes_only_the_counters_approximate():
+def test_a_lost_job_among_several_streams_leaves_the_cycles_of_an_inference():
     model = compiled("mixed").model
     whole = run_board(model, inferences=4).report()
     run = run_board(model, inferences=4, fault="error=2").report()
-    assert {"failed-jobs", "uneven-runs"} <= codes(run)
+    assert "failed-jobs" in codes(run)
     cycles = whole["per_inference"]["npu_cycles"]
     assert run["per_inference"]["npu_cycles"] == pytest.approx(cycles, rel=1e-5)
 

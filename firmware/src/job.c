@@ -91,7 +91,7 @@ static IN_LINE bool begin_job(struct npuprof *profiler, const void *payload, siz
     struct npuprof_stream *stream = stream_at(profiler, last->record.next);
 
     if (!is_held && is_at(stream, payload, payload_bytes)) {
-        last->record.flags |= NPUPROF_STREAM_FOLLOWED;
+        last->record.flags |= profiler->job.valid * NPUPROF_STREAM_FOLLOWED;
     } else {
         stream = admit(profiler, payload, (uint32_t)payload_bytes);
         if (!stream)

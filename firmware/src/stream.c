@@ -9,6 +9,7 @@
 /* In an ExecuTorch blob, the weights start this far after the commands, padding aside. */
 #define BLOB_HEADER_BYTES 32u
 #define BLOB_ALIGNMENT 16u
+#define BLOB_WEIGHTS_NAME 0x67696577u /* the start of "weight_data" */
 
 OUT_OF_LINE uint32_t npuprof_hash(const void *words, uint32_t count)
 {
@@ -68,18 +69,25 @@ struct npuprof_stream *npuprof_find_stream(struct npuprof *profiler, const void 
 {
     uint32_t fingerprint = fingerprint_of(payload, payload_bytes);
 
+    const struct npuprof_stream *displaced = NULL;
+
     FOR_EACH_STREAM (profiler, stream) {
         if (stream->payload != payload)
             continue;
         if (stream->fingerprint == fingerprint)
             return stream;
-        stream->payload = NULL; /* another model has been loaded over it */
+        stream->payload = NULL;
+        displaced = stream;
     }
     uint32_t started = npuprof_cpu_clock(profiler);
     if (profiler->stream_count == 0)
         npuprof_compare_clocks(profiler);
     struct npuprof_stream *stream = learn_stream(profiler, payload, payload_bytes);
 
+    if (displaced && displaced != stream) {
+        npuprof_model_changed(profiler);
+        stream->payload = payload;
+    }
     /* A fingerprint that never matches sends the next job this way too. */
     stream->fingerprint = profiler->hashes_each_job ? ~fingerprint : fingerprint;
     /* The time that this took is no part of the program's. */
@@ -126,6 +134,15 @@ void npuprof_follow(struct npuprof *profiler, const struct npuprof_stream *strea
     last->record.next = index;
 }
 
+/* Whether an ExecuTorch block header lies in the `gap` bytes between payload and weights. */
+static bool is_in_blob(const struct npuprof_stream *stream, uint32_t gap)
+{
+    const uint32_t *words = stream->payload;
+
+    return words && gap - BLOB_HEADER_BYTES < BLOB_ALIGNMENT &&
+           words[(stream->record.payload_bytes + gap - BLOB_HEADER_BYTES) / 4] == BLOB_WEIGHTS_NAME;
+}
+
 void npuprof_see_arena(struct npuprof *profiler)
 {
     const volatile uint32_t *registers = profiler->config.registers;
@@ -133,7 +150,7 @@ void npuprof_see_arena(struct npuprof *profiler)
     uint32_t arena = registers[REG_ARENA_BASE];
 
     /* ExecuTorch may give each stream of one model an arena of its own. */
-    if (gap - BLOB_HEADER_BYTES >= BLOB_ALIGNMENT)
+    if (!is_in_blob(profiler->stream, gap))
         profiler->stream->record.arena = (uint16_t)(arena ^ arena >> 16);
 }
 
@@ -141,5 +158,8 @@ void npuprof_model_changed(struct npuprof *profiler)
 {
     FOR_EACH_STREAM (profiler, stream) {
         stream->payload = NULL;
+        /* Whatever runs next is not of the same inference. */
+        if (stream == profiler->stream && profiler->stream_count)
+            stream->record.flags |= NPUPROF_STREAM_FORKS;
     }
 }

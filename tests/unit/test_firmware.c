@@ -173,6 +173,20 @@ TEST(stopping_never_cuts_an_inference)
     assert_int_equal(run->findings->len, 0);
 }
 
+static void assert_two_models(struct rig *rig)
+{
+    assert_int_equal(npuprof_flush(&rig->profiler), 0);
+
+    g_autoptr(GPtrArray) runs = rig_read(rig->console->str, rig->console->len);
+    assert_int_equal(length_of(runs), 2);
+    for (guint i = 0; i < 2; i++) {
+        const struct run *run = runs->pdata[i];
+
+        assert_int_equal(run->findings->len, 0);
+        assert_figure(run->npu_cycles, 3000 + 3 * i);
+    }
+}
+
 TEST(models_loaded_into_one_buffer_are_told_apart)
 {
     g_autoptr(Rig) rig = rig_new(RIG_U55, NPUPROF_TOTALS, BYTES(2 * NPUPROF_STREAM_BYTES(4)));
@@ -184,10 +198,7 @@ TEST(models_loaded_into_one_buffer_are_told_apart)
         rig_job(rig, &payload, 1000 + i % 2);
     }
 
-    g_autoptr(Run) run = rig_flush(rig);
-    assert_int_equal(run->findings->len, 0);
-    assert_figure(((const struct run_stream *)run->streams->pdata[0])->npu_cycles, 3000);
-    assert_figure(((const struct run_stream *)run->streams->pdata[1])->npu_cycles, 3003);
+    assert_two_models(rig);
 }
 
 TEST(models_loaded_unannounced_are_told_apart)
@@ -201,10 +212,7 @@ TEST(models_loaded_unannounced_are_told_apart)
     }
     payload = rig_payload(2); /* loaded, and never run */
 
-    g_autoptr(Run) run = rig_flush(rig);
-    assert_null(findings_find(run->findings, FINDING_MODEL_CHANGED));
-    assert_figure(((const struct run_stream *)run->streams->pdata[0])->npu_cycles, 3000);
-    assert_figure(((const struct run_stream *)run->streams->pdata[1])->npu_cycles, 3003);
+    assert_two_models(rig);
 }
 
 TEST(a_model_like_another_in_fingerprint_and_time_is_reported)

@@ -22,6 +22,7 @@ struct session {
     struct capture_sums *sums; /* NULL once closed */
     uint32_t tag, flush, crc;  /* of its last line */
     bool last_was_added;
+    double first_line;
     double flushes_before; /* printed before the log starts */
     double lost_lines, lost_flushes, cut_flushes, unusable_flushes, tangled_flushes;
     GPtrArray *runs;
@@ -30,7 +31,7 @@ struct session {
 struct capture_reader {
     const char *file;
     GHashTable *model;
-    GPtrArray *sessions;       /* in the order they began */
+    GPtrArray *sessions;
     GPtrArray *open, *flushes; /* sessions and flushes under way, the latest last */
     double *latest_losses;     /* the lost lines of whatever had the last whole line */
     double damaged;            /* since that line */
@@ -129,6 +130,7 @@ static struct session *session_for(struct capture_reader *reader, const struct o
 
     session->sums = capture_sums_new(reader->model);
     session->tag = last->tag;
+    session->first_line = flush->first_line;
     session->flushes_before = last->flush;
     g_ptr_array_add(reader->sessions, session);
     if (reader->open->len == MAX_OPEN)
@@ -296,6 +298,12 @@ static bool refuse_capture(const struct capture_reader *reader, GError **error)
                 grouped(reader->damaged).text);
 }
 
+static int earliest_first(const void *a, const void *b)
+{
+    return descending((*(struct session *const *)b)->first_line,
+                      (*(struct session *const *)a)->first_line);
+}
+
 bool capture_reader_finish(struct capture_reader *reader, GPtrArray *runs, GError **error)
 {
     guint first = runs->len;
@@ -305,6 +313,7 @@ bool capture_reader_finish(struct capture_reader *reader, GPtrArray *runs, GErro
         *reader->latest_losses += reader->damaged;
     while (reader->flushes->len)
         end_flush(reader, 0);
+    g_ptr_array_sort(reader->sessions, earliest_first);
     for (guint i = 0; i < reader->sessions->len; i++) {
         struct session *session = reader->sessions->pdata[i];
 

@@ -167,7 +167,7 @@ static void add_region(const struct capture_sums *sums, const struct region_sums
     }
 }
 
-static void sum_cycles(struct run *run)
+static void sum_streams(struct run *run)
 {
     run->jobs = 0;
     for (guint i = 0; i < length_of(run->streams); i++) {
@@ -179,23 +179,9 @@ static void sum_cycles(struct run *run)
             run->npu_cycles = run->overhead_cycles = run->cpu_wait_cycles = 0;
         run->jobs += stream->jobs;
         run->npu_cycles += stream->npu_cycles;
-    }
-}
-
-/* Each stream weighs as it does in one inference, however many of its jobs were lost. */
-static void sum_counters(struct run *run)
-{
-    for (guint i = 0; i < length_of(run->streams); i++) {
-        const struct run_stream *stream = run->streams->pdata[i];
-        double weight = known_or(run->inferences, 1) * stream->jobs_per_inference / stream->jobs;
-
-        if (stream->jobs == 0)
-            continue;
-        if (fabs(weight - 1) < 1e-6)
-            weight = 1;
-        run->overhead_cycles += stream->overhead_cycles * weight;
-        run->cpu_wait_cycles += stream->cpu_cycles * weight;
-        counters_add_all(&run->counters, &stream->counters, weight);
+        run->overhead_cycles += stream->overhead_cycles;
+        run->cpu_wait_cycles += stream->cpu_cycles;
+        counters_add_all(&run->counters, &stream->counters, 1);
     }
 }
 
@@ -256,9 +242,8 @@ static struct run *make_run(struct capture_sums *sums, const struct group *group
 
         add_stream(sums, stream, GPOINTER_TO_INT(owner) - 1, run);
     }
-    sum_cycles(run);
+    sum_streams(run);
     count_inferences(sums, group, run);
-    sum_counters(run);
     forget_wrapped_times(run);
     sum_regions(run);
     /* The regions' times include the inferences that failed, and none that was not marked. */

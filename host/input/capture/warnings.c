@@ -136,6 +136,10 @@ static void explain_inferences(const struct group *group, struct run *run)
         findings_add(run->findings, FINDING_UNEVEN_RUNS,
                      "The streams did not run equally often, so the number of inferences is not "
                      "known and the figures are totals. Put each inference in a region.");
+    else if (group->entries > 0 && run->inferences > group->entries)
+        findings_add(run->findings, FINDING_JOBS_OUTSIDE_INFERENCE,
+                     "Some jobs ran outside any inference region, as in a warm-up. They count as "
+                     "further inferences.");
     else if (group->is_assumed)
         findings_add(run->findings, FINDING_INFERENCE_ASSUMED,
                      "One inference is taken to be one job of each of these %u streams, since they "
