@@ -34,9 +34,11 @@ def probe(models: Any, firmware: str = "bench-on", **options: Any) -> Any:
     """Runs bench/firmware/probe.c, and makes sure that what is being timed did its job."""
     result = run_board(models, firmware=firmware, events=EVENTS, **options)
     if firmware == "bench-on":
-        report = result.report()
-        assert report["npu_cycles"] == result.totals()[0] and len(report["counters"]) == 4
-        assert all(finding["code"] != "buffer-full" for finding in report["findings"])
+        runs = result.report_runs()
+        assert sum(run["npu_cycles"] for run in runs) == result.totals()[0]
+        for run in runs:
+            assert len(run["counters"]) == 4
+            assert all(finding["code"] != "buffer-full" for finding in run["findings"])
     return result
 
 

@@ -1,5 +1,6 @@
 """What one inference is, and which lines are of one run: decided from a capture's evidence."""
 
+import csv
 import random
 from functools import cache
 from itertools import groupby
@@ -49,11 +50,15 @@ def cycles(*models):
     return [truth(model)[0] for model in models]
 
 
-def assert_one_inference(run, model):
-    whole, counters = truth(model)
-    assert mean(run) == whole
-    for event, count in run["counters"].items():
-        assert count / run["inferences"] == pytest.approx(counters[event], rel=1e-5)
+def assert_one_inference(result, *flags):
+    whole, counters = truth(mixed())
+    run = result.report(*flags)
+    sheet = support.npuprof("report", "-", *flags, "--format=csv", input=result.console).stdout
+    row = next(csv.DictReader(sheet.splitlines()))
+    assert mean(run) == whole and len(run["counters"]) >= 3
+    for event in run["counters"]:
+        assert float(row[f"total_{event}"]) == pytest.approx(counters[event])
+    return run
 
 
 def runs_in(text):
@@ -63,20 +68,19 @@ def runs_in(text):
 @pytest.mark.parametrize("script", ["aaa1", "aaa2", "a1", "aa1|aa2|a1|a"])
 @pytest.mark.parametrize("with_model", [False, True])
 def test_a_dump_in_mid_inference_leaves_one_model(script, with_model):
-    run = scripted(mixed(), script).report(*["-m", mixed()] * with_model)
-    assert_one_inference(run, mixed())
+    run = assert_one_inference(scripted(mixed(), script), *["-m", mixed()] * with_model)
     assert not damage(run) and ("inference-assumed" in codes(run)) != with_model
 
 
 @pytest.mark.parametrize("script", ["aaaaa", "AAAAA"])
 @pytest.mark.parametrize("fault", ["error=1", "error=5", "timeout=9", "no-end-hook=5"])
 def test_lost_jobs_leave_the_figures_of_one_inference(script, fault):
-    assert_one_inference(scripted(mixed(), script, fault=fault).report(), mixed())
+    assert_one_inference(scripted(mixed(), script, fault=fault))
 
 
 @pytest.mark.parametrize("script", ["aAAAA", "AAaaA", "a|AAA"])
 def test_a_warm_up_outside_any_region_is_one_more_inference(script):
-    assert_one_inference(scripted(mixed(), script).report(), mixed())
+    assert_one_inference(scripted(mixed(), script))
 
 
 @pytest.mark.parametrize(

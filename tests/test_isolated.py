@@ -397,10 +397,11 @@ def test_an_unmarked_inference_does_not_scale_the_rows_silently(inferences, unma
     assert sums[0] == factor * sums[1] and code in codes(run)
 
 
-def test_two_models_taken_for_one_do_not_halve_the_rows_silently():
+def test_two_models_in_a_small_buffer_do_not_halve_the_rows():
     models = [compiled("tiny").model, compiled("mixed").model]
-    run = isolated(models, events="stalls", buffer_bytes=4200).report("--model", models[0])
-    assert "are 0.5 times" in message(run, "uneven-runs")
+    result = isolated(models, events="stalls", buffer_bytes=4200)
+    run = result.report_runs("--model", models[0])[0]
+    assert [stream["jobs_per_inference"] for stream in run["streams"]] == [1]
 
 
 @pytest.mark.parametrize(("number", "event"), [(48, "MAC_ACTIVE"), (135, "AXI0_WR_DATA")])

@@ -1,5 +1,7 @@
 #include "explain/activity.h"
 
+#include "profile/quantity.h"
+
 #define READS "_RD_DATA_BEAT_RECEIVED"
 #define WRITES "_WR_DATA_BEAT_WRITTEN"
 
@@ -64,7 +66,8 @@ static double event(const struct source *source, const char *name)
 
     if (!counter || (source->whole_run && counter_is_too_high(source->profile, counter)))
         return UNKNOWN;
-    return counter->value * source->scale;
+    return source->whole_run ? mean_count(source->profile->run, name)
+                             : counter->value * source->scale;
 }
 
 static double joined_event(const struct source *source, const char *port, const char *suffix)

@@ -102,6 +102,23 @@ bool cpu_time_is_meaningful(const struct run *run)
     return !findings_find(run->findings, FINDING_CPU_TIME_UNRELIABLE);
 }
 
+double mean_count(const struct run *run, const char *event)
+{
+    double count = UNKNOWN;
+
+    for (guint i = 0; run->inferences > floor(run->inferences) && i < length_of(run->streams);
+         i++) {
+        const struct run_stream *stream = run->streams->pdata[i];
+
+        if (stream->jobs > 0)
+            count = known_or(count, 0) + counters_get(&stream->counters, event) / stream->jobs *
+                                             stream->jobs_per_inference;
+        if (stream->jobs > 0 && !known(count))
+            break;
+    }
+    return known_or(count, run_mean(run, counters_get(&run->counters, event)));
+}
+
 bool is_per_inference(const struct run *run)
 {
     return run->basis == BASIS_MEAN || known(run->inferences);

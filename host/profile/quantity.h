@@ -22,6 +22,10 @@ bool cpu_time_is_meaningful(const struct run *run);
 /* False for a total over an unknown number of inferences. */
 bool is_per_inference(const struct run *run);
 
+/* As run_mean, for one of the run's counters. Where its streams lost different numbers of jobs,
+ * each weighs as it does in one inference. */
+double mean_count(const struct run *run, const char *event);
+
 /* The finding that says why a run's totals cover only part of the model, or NULL. */
 const struct finding *partial_totals(const struct run *run);
 

@@ -2,6 +2,7 @@
 #include "output/report/report.h"
 #include "output/report/view.h"
 #include "profile/columns.h"
+#include "profile/quantity.h"
 
 #define TOTAL_PREFIX "total_"
 
@@ -55,7 +56,7 @@ static void put_total(FILE *file, const struct columns *columns, const struct it
         g_autofree char *key = g_strconcat(TOTAL_PREFIX, run->counters.items[i].name, NULL);
 
         json_object_set_new_nocheck(given, key,
-                                    json_figure(run_mean(run, run->counters.items[i].value)));
+                                    json_figure(mean_count(run, run->counters.items[i].name)));
     }
     sheet_line(file, columns, &item, given);
 }

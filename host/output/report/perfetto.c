@@ -2,6 +2,7 @@
  * track. */
 #include "output/report/report.h"
 #include "output/report/view.h"
+#include "profile/quantity.h"
 #include "profile/schema.h"
 #include "profile/timeline.h"
 
@@ -148,8 +149,7 @@ static double rate_in(const struct tracer *tracer, const struct slice *slice, co
     const struct profile *profile = tracer->profile;
 
     if (slice->row < 0)
-        return ratio(run_mean(profile->run, counters_get(&profile->run->counters, event)),
-                     profile->npu_cycles);
+        return ratio(mean_count(profile->run, event), profile->npu_cycles);
     const struct row *row = profile->rows->pdata[slice->row];
     return ratio(counters_get(row_counters(tracer, row), event),
                  tracer->timeline->isolated ? row->isolated.cycles : row->in_place.cycles);

@@ -1,4 +1,5 @@
 #include "output/report/sections.h"
+#include "profile/quantity.h"
 
 #define MAX_INDENTED_DEPTH 6
 
@@ -97,7 +98,7 @@ void section_regions(const struct output *output, const struct profile *profile)
 }
 
 #define OWNER struct counter
-GETTER(get_mean, json_figure(run_mean(item->holder->whole, self->value)))
+GETTER(get_mean, json_figure(mean_count(item->holder->whole, self->name)))
 
 static const struct field counter_fields[] = {
     {SAME(FIELD_NAME, name), COLUMN("Event", IN_TABLE | IN_PAGE), .look = LOOK_NAME},
