@@ -101,13 +101,14 @@ static IN_LINE struct npuprof_stream *stream_at(const struct npuprof *profiler, 
     return offset_by(profiler->streams, (size_t)index * profiler->stream_bytes);
 }
 
-/* A payload's size and two of its words: enough to notice many models that are loaded over it. */
+/* Two of a payload's words, chosen by its size: enough to notice many models that are loaded over
+ * it. */
 static IN_LINE uint32_t fingerprint_of(const void *payload, size_t bytes)
 {
     const uint32_t *words = payload;
     size_t quarter = bytes / (4 * sizeof *words);
 
-    return (uint32_t)bytes + words[quarter] + words[2 * quarter];
+    return words[quarter] + words[2 * quarter];
 }
 
 /* Only in a mode. */

@@ -68,7 +68,6 @@ struct npuprof_stream *npuprof_find_stream(struct npuprof *profiler, const void 
                                            uint32_t payload_bytes)
 {
     uint32_t fingerprint = fingerprint_of(payload, payload_bytes);
-
     const struct npuprof_stream *displaced = NULL;
 
     FOR_EACH_STREAM (profiler, stream) {
@@ -158,8 +157,8 @@ void npuprof_model_changed(struct npuprof *profiler)
 {
     FOR_EACH_STREAM (profiler, stream) {
         stream->payload = NULL;
-        /* Whatever runs next is not of the same inference. */
-        if (stream == profiler->stream && profiler->stream_count)
-            stream->record.flags |= NPUPROF_STREAM_FORKS;
     }
+    /* Whatever runs next is not of the same inference. */
+    if (profiler->job.valid)
+        profiler->stream->record.flags |= NPUPROF_STREAM_FORKS;
 }

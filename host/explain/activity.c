@@ -18,7 +18,6 @@ static const char *const u85_names[PORT_COUNT] = {"SRAM", "EXT"};
 struct source {
     const struct profile *profile;
     const struct counters *counters;
-    double scale;
     bool whole_run;
 };
 
@@ -66,8 +65,7 @@ static double event(const struct source *source, const char *name)
 
     if (!counter || (source->whole_run && counter_is_too_high(source->profile, counter)))
         return UNKNOWN;
-    return source->whole_run ? mean_count(source->profile->run, name)
-                             : counter->value * source->scale;
+    return source->whole_run ? mean_count(source->profile->run, name) : counter->value;
 }
 
 static double joined_event(const struct source *source, const char *port, const char *suffix)
@@ -128,7 +126,7 @@ static struct activity read_activity(const struct source *source, double cycles)
 static struct activity read_run(const struct profile *profile)
 {
     static const struct counters none;
-    struct source source = {profile, &profile->run->counters, run_mean(profile->run, 1), true};
+    struct source source = {profile, &profile->run->counters, true};
 
     /* Such a log's totals are of its last operation alone. */
     if (findings_find(profile->run->findings, FINDING_PARTIAL_REPORT)) {
@@ -204,7 +202,7 @@ struct activity activity_of_run(const struct profile *profile)
 
 struct activity activity_in_isolation(const struct profile *profile, const struct row *row)
 {
-    const struct source source = {profile, &row->isolated.counters, 1, false};
+    const struct source source = {profile, &row->isolated.counters, false};
 
     return read_activity(&source, row->isolated.cycles);
 }
@@ -213,7 +211,7 @@ static struct activity read_in_place(const struct profile *profile, const struct
 {
     static const struct counters none;
     const struct in_place *in_place = &row->in_place;
-    struct source source = {profile, &in_place->counters, 1, false};
+    struct source source = {profile, &in_place->counters, false};
     double cycles = profile->clock == CLOCK_NPU
                         ? in_place->cycles
                         : known_or(event(&source, "NPU_ACTIVE"), event(&source, "CYCLE"));
