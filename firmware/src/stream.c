@@ -9,7 +9,7 @@
 /* In an ExecuTorch blob, the weights start this far after the commands, padding aside. */
 #define BLOB_HEADER_BYTES 32u
 #define BLOB_ALIGNMENT 16u
-#define BLOB_WEIGHTS_NAME 0x67696577u /* the start of "weight_data" */
+#define BLOB_WEIGHTS_NAME "weight_data"
 
 OUT_OF_LINE uint32_t npuprof_hash(const void *words, uint32_t count)
 {
@@ -133,13 +133,14 @@ void npuprof_follow(struct npuprof *profiler, const struct npuprof_stream *strea
     last->record.next = index;
 }
 
-/* Whether an ExecuTorch block header lies in the `gap` bytes between payload and weights. */
+/* Whether the payload is a block of an ExecuTorch blob, given the bytes from it to the weights. */
 static bool is_in_blob(const struct npuprof_stream *stream, uint32_t gap)
 {
-    const uint32_t *words = stream->payload;
+    const uint8_t *payload = stream->payload;
+    uint32_t padding = gap - BLOB_HEADER_BYTES;
 
-    return words && gap - BLOB_HEADER_BYTES < BLOB_ALIGNMENT &&
-           words[(stream->record.payload_bytes + gap - BLOB_HEADER_BYTES) / 4] == BLOB_WEIGHTS_NAME;
+    return payload && padding < BLOB_ALIGNMENT &&
+           payload[stream->record.payload_bytes + padding] == BLOB_WEIGHTS_NAME[0];
 }
 
 void npuprof_see_arena(struct npuprof *profiler)
