@@ -183,7 +183,6 @@ CHANGES = {
     "switch=zeroing-clears-overflow=yes": "overflows_after_zeroing",
     "switch=npu-active=missing": "active",
     "switch=npu-clock=uneven": "cycles_while_powered",
-    "switch=cpu-clock-in-sleep=stops": "cpu_cycles",
     "fault=counter-start=7": "counter_at_reset",
     "fault=cpu-clock-start=7": "cpu_started",
     "fault=stuck-events": "event",
@@ -201,7 +200,15 @@ def test_a_switch_or_fault_shows_in_the_registers(setting, reading):
 
 def test_no_switch_goes_unchecked():
     checked = {setting.removeprefix("switch=") for setting in CHANGES}
-    assert set(switches()) - checked == {None, "state-after-stop=lost"}
+    checked |= {"state-after-stop=lost", "cpu-clock-in-sleep=stops"}  # By the next two tests.
+    assert set(switches()) - checked == {None}
+
+
+def test_the_cpus_clock_can_stop_in_sleep():
+    run = run_board(tiny()).report()
+    stopped = run_board(tiny(), switch="cpu-clock-in-sleep=stops").report()
+    assert run["npu_cycles"] == stopped["npu_cycles"] < run["cpu_wait_cycles"]
+    assert stopped["cpu_wait_cycles"] is None
 
 
 def test_state_after_a_stop_is_kept_or_lost(tmp_path):
