@@ -25,7 +25,7 @@ class Target:
         flags = ["-O2", "-ffunction-sections", "-fstack-protector-strong", f"-I{prefix}/include"]
         if self.is_windows:
             flags += ["-D__USE_MINGW_ANSI_STDIO=1"]  # numbers as C99 prints and reads them
-            flags += [f"-D{library}_STATIC" for library in ("PCRE2", "XML", "ZIP")]
+            flags += ["-DPCRE2_STATIC", "-DXML_STATIC"]
         return flags
 
     def cmake_options(self, prefix: Path, source: Path) -> list[str]:

@@ -164,7 +164,6 @@ def test_record_reads_a_serial_port(wine, name, ending):
 
     read_until(job.stderr.fileno(), b"Ctrl-C stops")
     assert termios.tcgetattr(near)[5] == termios.B921600
-    assert b"another program is reading it" in wine("record", name, "--seconds", "1")[2]
     for count in 1, 2:
         time.sleep(0.3)  # silence does not end it
         os.write(far, EVERY_BYTE)

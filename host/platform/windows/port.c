@@ -128,7 +128,10 @@ bool port_read(struct console_port *port, int milliseconds, struct arrival *arri
     if (state->failure && state->failure != ERROR_BROKEN_PIPE && !port->is_serial)
         return fail_by_code(port->name, state->failure, error);
     arrival->length = state->length;
-    arrival->ended = state->failure || (state->length == 0 && !port->is_serial);
+    /* A serial port that gave nothing was only silent, if it still answers. */
+    arrival->ended =
+        state->failure ||
+        (state->length == 0 && !GetCommState(state->handle, &(DCB){.DCBlength = sizeof(DCB)}));
     return true;
 }
 
