@@ -4,35 +4,26 @@
 #include "attribute/isolated.h"
 #include "attribute/match.h"
 #include "attribute/parts.h"
-#include "attribute/work.h"
 #include "format/stream.h"
 
-/* One stream's hash is the model's. NULL if there is none. */
-static const char *combined_hash(const GArray *hashes)
-{
-    const uint32_t *words = (const uint32_t *)(void *)hashes->data;
-
-    if (!hashes->len)
-        return NULL;
-    g_autofree char *hash = g_strdup_printf(
-        "%08x", hashes->len == 1 ? words[0] : npuprof_stream_hash(words, hashes->len));
-    return g_intern_string(hash);
-}
-
+/* Over the streams of the model or, without one, of the run. One stream's hash is the model's. */
 static const char *model_hash(const struct run *run, const struct model *model)
 {
     g_autoptr(GArray) hashes = g_array_new(FALSE, FALSE, sizeof(uint32_t));
 
-    for (guint i = 0; model && i < model->streams->len; i++)
-        g_array_append_val(hashes, ((const struct stream *)model->streams->pdata[i])->hash);
-    for (guint i = 0; !model && i < length_of(run->streams); i++) {
-        const struct run_stream *stream = run->streams->pdata[i];
-
+    FOR_EACH (const struct stream, stream, model ? model->streams : NULL)
+        g_array_append_val(hashes, stream->hash);
+    FOR_EACH (const struct run_stream, stream, model ? NULL : run->streams) {
         if (!stream->identified)
             return NULL;
         g_array_append_val(hashes, stream->hash);
     }
-    return combined_hash(hashes);
+    if (!hashes->len)
+        return NULL;
+    const uint32_t *words = (const uint32_t *)(void *)hashes->data;
+    g_autofree char *hash = g_strdup_printf(
+        "%08x", hashes->len == 1 ? words[0] : npuprof_stream_hash(words, hashes->len));
+    return g_intern_string(hash);
 }
 
 static void describe_model(struct profile *profile, const struct model *model)
@@ -65,8 +56,8 @@ static bool join_run(struct profile *profile, const struct model *model, GHashTa
 
 static bool any_run_matches(const GPtrArray *runs, const struct model *model, GError **error)
 {
-    for (guint i = 0; i < runs->len; i++)
-        if (match_check(runs->pdata[i], model, NULL))
+    FOR_EACH (const struct run, run, runs)
+        if (match_check(run, model, NULL))
             return true;
     if (!runs->len)
         return true;

@@ -9,10 +9,9 @@ GHashTable *match_hashes(const struct model *model)
 {
     GHashTable *counts = g_hash_table_new(NULL, NULL);
 
-    for (guint i = 0; i < model->streams->len; i++) {
-        void *hash = GUINT_TO_POINTER(stream_at(model, i)->hash);
+    FOR_EACH (const struct stream, stream, model->streams) {
+        void *hash = GUINT_TO_POINTER(stream->hash);
         guint count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, hash));
-
         g_hash_table_insert(counts, hash, GUINT_TO_POINTER(count + 1));
     }
     return counts;
@@ -31,9 +30,7 @@ bool match_check(const struct run *run, const struct model *model, GError **erro
         return fail(error, "%s is not the model that ran: it is compiled for an %s, not an %s",
                     model->path, npu_title(stream_at(model, 0)->npu).text,
                     npu_title(run->npu).text);
-    for (guint i = 0; i < length_of(run->streams); i++) {
-        const struct run_stream *stream = run->streams->pdata[i];
-
+    FOR_EACH (const struct run_stream, stream, run->streams) {
         if (stream->changed && !stream->identified)
             return fail(error, "The capture does not show that %s is the model that ran",
                         model->path);

@@ -54,10 +54,10 @@ json_t *json_counters(const struct counters *counters)
 {
     json_t *object = json_object();
 
-    for (size_t i = 0; i < counters->count; i++) {
-        g_autofree char *name = g_utf8_make_valid(counters->items[i].name, -1);
+    FOR_EACH_COUNTER (counter, counters) {
+        g_autofree char *name = g_utf8_make_valid(counter->name, -1);
 
-        json_object_set_new(object, name, json_figure(counters->items[i].value));
+        json_object_set_new(object, name, json_figure(counter->value));
     }
     return object;
 }

@@ -24,11 +24,8 @@ bool budget_hold(const GPtrArray *profiles, GPtrArray *checks, GError **error)
 
 enum status gate_conclude(const GPtrArray *checks)
 {
-    for (guint i = 0; i < checks->len; i++) {
-        const struct check *check = checks->pdata[i];
-
+    FOR_EACH (const struct check, check, checks)
         if (check->result != CHECK_PASSED)
             cli_say("gate failed: %s", check->message);
-    }
     return checks_passed(checks) ? STATUS_DONE : STATUS_GATE_FAILED;
 }

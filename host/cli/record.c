@@ -106,9 +106,8 @@ static void say_outcome(struct recorder *recorder)
     cli_say("%s; saved to %s: %s", recorder->ending, recorder->recording->name, progress);
     if (!usable)
         cli_say("what was recorded: %s", verdict->message);
-    for (guint i = 0; i < runs->len; i++) {
-        const struct finding *loss =
-            findings_find(((struct run *)runs->pdata[i])->findings, FINDING_CAPTURE_LOSS);
+    FOR_EACH (struct run, run, runs) {
+        const struct finding *loss = findings_find(run->findings, FINDING_CAPTURE_LOSS);
 
         if (loss) {
             cli_say("%s", loss->message);

@@ -171,12 +171,9 @@ const char *run_label(const struct run *run, const char *key)
 {
     size_t length = strlen(key);
 
-    for (guint i = 0; i < length_of(run->labels); i++) {
-        const char *label = run->labels->pdata[i];
-
+    FOR_EACH (const char, label, run->labels)
         if (g_ascii_strncasecmp(label, key, length) == 0 && label[length] == '=')
             return label + length + 1;
-    }
     return NULL;
 }
 

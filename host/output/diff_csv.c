@@ -29,12 +29,9 @@ static json_t *message(const char *name, const char *outcome, const char *text)
 
 static void put_findings(const struct sheet *sheet, const GPtrArray *findings)
 {
-    for (guint i = 0; i < findings->len; i++) {
-        const struct finding *finding = findings->pdata[i];
-
+    FOR_EACH (const struct finding, finding, findings)
         put_line(sheet, "finding", NULL,
                  message(finding->code, severity_keys[finding->severity], finding->message));
-    }
 }
 
 static void put_changes(const struct sheet *sheet, const char *section, const GPtrArray *changes,
@@ -69,10 +66,7 @@ void diff_csv(FILE *file, const struct diff *diff)
     for (guint i = 0; i < diff->comparisons->len; i++)
         put_comparison(&(struct sheet){file, columns, (int)i + 1}, diff->comparisons->pdata[i]);
     put_findings(&of_none, diff->unpaired);
-    for (guint i = 0; i < diff->checks->len; i++) {
-        const struct check *check = diff->checks->pdata[i];
-
+    FOR_EACH (const struct check, check, diff->checks)
         put_line(&of_none, "gate", NULL,
                  message(NULL, check_result_key(check->result), check->message));
-    }
 }

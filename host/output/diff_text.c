@@ -125,8 +125,8 @@ static void write_ranked(const struct output *output, const char *heading, const
 /* The page shows each change of time in large type, unless damage makes it doubtful. */
 static void write_tiles(const struct output *output, const struct comparison *comparison)
 {
-    for (guint i = 0; i < comparison->findings->len; i++)
-        if (((const struct finding *)comparison->findings->pdata[i])->severity == SEVERITY_DAMAGE)
+    FOR_EACH (const struct finding, finding, comparison->findings)
+        if (finding->severity == SEVERITY_DAMAGE)
             return;
     for (enum metric metric = 0; metric < METRIC_COUNT; metric++) {
         const struct change *change = comparison_total(comparison, metric);
@@ -163,12 +163,9 @@ static void write_gate(const struct output *output, const GPtrArray *checks)
     if (!checks->len)
         return;
     prose_heading(output, "Gate %s", checks_passed(checks) ? "passed" : "failed");
-    for (guint i = 0; i < checks->len; i++) {
-        const struct check *check = checks->pdata[i];
-
+    FOR_EACH (const struct check, check, checks)
         prose_item(output, check->result == CHECK_PASSED ? STYLE_GOOD : STYLE_BAD,
                    check_result_key(check->result), "%s", check->message);
-    }
 }
 
 void diff_text(const struct output *output, const struct diff *diff)

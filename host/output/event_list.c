@@ -91,8 +91,7 @@ static void write_events(const struct output *output, const struct event_guide *
 
 static void write_choices(const struct output *output, const GArray *choices)
 {
-    for (guint i = 0; i < choices->len; i++) {
-        const struct choice_entry *choice = &g_array_index(choices, struct choice_entry, i);
+    FOR_EACH_ELEMENT (const struct choice_entry, choice, choices) {
         g_autoptr(GString) text = g_string_new(choice->events);
 
         g_string_replace(text, ",", ", ", 0);
@@ -134,8 +133,7 @@ static void write_csv(FILE *file, const GPtrArray *guides)
 
     columns_insert(columns, "npu", "name");
     sheet_headings(file, columns);
-    for (guint i = 0; i < guides->len; i++) {
-        const struct event_guide *guide = guides->pdata[i];
+    FOR_EACH (const struct event_guide, guide, guides) {
         g_autoptr(json_t) given = json_pack("{ss}", "npu", npu_key(guide->kind));
 
         for (guint j = 0; j < guide->events->len; j++)

@@ -25,9 +25,9 @@ GPtrArray *account_parts(const struct profile *profile, enum part_kind kind)
 {
     GPtrArray *parts = g_ptr_array_new();
 
-    for (guint i = 0; i < profile->parts->len; i++)
-        if (((const struct part *)profile->parts->pdata[i])->kind == kind)
-            g_ptr_array_add(parts, profile->parts->pdata[i]);
+    FOR_EACH (struct part, part, profile->parts)
+        if (part->kind == kind)
+            g_ptr_array_add(parts, part);
     g_ptr_array_sort(parts, longest_first);
     return parts;
 }

@@ -133,12 +133,9 @@ const struct finding *partial_totals(const struct run *run)
 
 const struct finding *first_damage(const struct run *run)
 {
-    for (guint i = 0; i < run->findings->len; i++) {
-        const struct finding *finding = run->findings->pdata[i];
-
+    FOR_EACH (const struct finding, finding, run->findings)
         if (finding->severity == SEVERITY_DAMAGE)
             return finding;
-    }
     return NULL;
 }
 

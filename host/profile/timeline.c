@@ -153,9 +153,7 @@ static bool can_follow_parts(const struct layout *layout)
     g_autoptr(GHashTable) streams = g_hash_table_new(NULL, NULL);
     bool timed = false;
 
-    for (guint i = 0; i < layout->profile->parts->len; i++) {
-        const struct part *part = layout->profile->parts->pdata[i];
-
+    FOR_EACH (const struct part, part, layout->profile->parts) {
         if (!known(part->share) || !(part->cpu_cycles > 0))
             continue;
         timed = true;

@@ -47,8 +47,8 @@ static double jobs_of(const GPtrArray *streams)
 {
     double jobs = 0;
 
-    for (guint i = 0; i < streams->len; i++)
-        jobs += ((const struct stream_sums *)streams->pdata[i])->tally.jobs;
+    FOR_EACH (const struct stream_sums, stream, streams)
+        jobs += stream->tally.jobs;
     return jobs;
 }
 
@@ -69,10 +69,9 @@ static bool whole_model_ran(const struct capture_sums *sums, const GPtrArray *st
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
 
-    for (guint i = 0; i < streams->len; i++)
-        if (is_of_model(sums, streams->pdata[i]))
-            g_hash_table_add(seen,
-                             GUINT_TO_POINTER(((struct stream_sums *)streams->pdata[i])->hash));
+    FOR_EACH (struct stream_sums, stream, streams)
+        if (is_of_model(sums, stream))
+            g_hash_table_add(seen, GUINT_TO_POINTER(stream->hash));
     return sums->model && g_hash_table_size(seen) == g_hash_table_size(sums->model);
 }
 
@@ -113,12 +112,9 @@ static void group_by_order(const struct capture_sums *sums, const GPtrArray *str
     bool knows_model = whole_model_ran(sums, streams);
     struct group *model = NULL;
 
-    for (guint i = 0; i < streams->len; i++) {
-        const struct stream_sums *stream = streams->pdata[i];
-
+    FOR_EACH (const struct stream_sums, stream, streams)
         if (stream->flags & NPUPROF_STREAM_FOLLOWED && stream_at(sums, stream->next))
             stream_at(sums, stream->next)->predecessors++;
-    }
     for (guint i = 0; i < streams->len; i++) {
         struct stream_sums *stream = streams->pdata[i], *after = successor(sums, stream);
 
@@ -157,9 +153,7 @@ static GPtrArray *group_by_name(const struct capture_sums *sums, const GPtrArray
     g_autoptr(GHashTable) group_of = g_hash_table_new(NULL, NULL);
     GPtrArray *unclaimed = g_ptr_array_new();
 
-    for (guint i = 0; i < regions->len; i++) {
-        struct region_sums *region = regions->pdata[i];
-
+    FOR_EACH (struct region_sums, region, regions) {
         if (region->kind != REGION_INFERENCE)
             continue;
         char *key = g_strdup_printf("%.0f %s", region->index, region->name->str);
@@ -175,8 +169,7 @@ static GPtrArray *group_by_name(const struct capture_sums *sums, const GPtrArray
         add_region(region, region->inference ? g_hash_table_lookup(group_of, region->inference)
                                              : groups->pdata[0]);
     }
-    for (guint i = 0; i < sums->streams->len; i++) {
-        struct stream_sums *stream = sums->streams->pdata[i];
+    FOR_EACH (struct stream_sums, stream, sums->streams) {
         const struct region_sums *owner = kept_region(sums, stream->owner);
         struct group *group = owner ? g_hash_table_lookup(group_of, owner->inference) : NULL;
 
@@ -189,12 +182,9 @@ static GPtrArray *group_by_name(const struct capture_sums *sums, const GPtrArray
 /* Whether each group's streams ran in its own inferences and nowhere else. */
 static bool jobs_agree(const GPtrArray *groups)
 {
-    for (guint i = 0; i < groups->len; i++) {
-        const struct group *group = groups->pdata[i];
-
+    FOR_EACH (const struct group, group, groups)
         if (jobs_of(group->streams) != group->marked.jobs)
             return false;
-    }
     return true;
 }
 
@@ -267,14 +257,13 @@ static double count_rounds(const struct capture_sums *sums, struct run *run)
     g_autoptr(GHashTable) copies = g_hash_table_new(NULL, NULL);
     double least = UNKNOWN, most = UNKNOWN;
 
-    for (guint i = 0; i < length_of(run->streams); i++) {
-        void *hash = GUINT_TO_POINTER(((struct run_stream *)run->streams->pdata[i])->hash);
+    FOR_EACH (struct run_stream, stream, run->streams) {
+        void *hash = GUINT_TO_POINTER(stream->hash);
 
         g_hash_table_insert(copies, hash,
                             GUINT_TO_POINTER(1 + g_hash_table_contains(copies, hash)));
     }
-    for (guint i = 0; i < length_of(run->streams); i++) {
-        const struct run_stream *stream = run->streams->pdata[i];
+    FOR_EACH (const struct run_stream, stream, run->streams) {
         double rounds = ceil(stream->jobs / jobs_in_a_round(sums, stream, copies));
 
         if (stream->identified || run->streams->len == 1) {
@@ -297,8 +286,7 @@ void count_inferences(const struct capture_sums *sums, const struct group *group
 
     if (!known(begun) && marked > 0)
         begun = ratio(marked * run->jobs, group->marked.jobs);
-    for (guint i = 0; i < length_of(run->streams); i++) {
-        struct run_stream *stream = run->streams->pdata[i];
+    FOR_EACH (struct run_stream, stream, run->streams) {
         double each = stream->jobs / known_or(begun, 1);
 
         /* A stream that lost jobs, or was cut short, keeps the mean of those that it has. */

@@ -141,8 +141,8 @@ static void take_segments(struct isolation_sums *isolation, struct run_stream *t
 
         sums->segment.counters = (struct counters){0};
         segment.cycles /= sums->runs;
-        for (size_t i = 0; i < segment.counters.count; i++)
-            segment.counters.items[i].value /= segment.counters.items[i].runs;
+        FOR_EACH_COUNTER (counter, &segment.counters)
+            counter->value /= counter->runs;
         g_array_append_val(to->segments, segment);
     }
 }
@@ -221,8 +221,8 @@ static void explain_stream(const struct stream_sums *stream, guint index, struct
 
 static void scale_counters(struct counters *counters, double scale)
 {
-    for (size_t i = 0; i < counters->count; i++)
-        counters->items[i].value *= scale;
+    FOR_EACH_COUNTER (counter, counters)
+        counter->value *= scale;
 }
 
 /* Whole and in segments. Where an ISOLATION record was lost, the segments still show the latter. */
@@ -250,8 +250,8 @@ static bool is_in_inference(const struct run *run, int index)
  */
 static bool any_job_outside_inferences(const struct group *group, const struct run *run)
 {
-    for (guint i = 0; i < length_of(run->streams); i++)
-        if (!is_in_inference(run, ((const struct run_stream *)run->streams->pdata[i])->owner))
+    FOR_EACH (const struct run_stream, stream, run->streams)
+        if (!is_in_inference(run, stream->owner))
             return true;
     return run->jobs > group->marked.jobs;
 }
@@ -261,9 +261,7 @@ static bool hooks_were_silent(const struct group *group)
 {
     double untimed = 0;
 
-    for (guint i = 0; i < group->streams->len; i++) {
-        const struct stream_sums *stream = group->streams->pdata[i];
-
+    FOR_EACH (const struct stream_sums, stream, group->streams) {
         if (stream->tally.jobs > 0 || (stream->isolation && stream->isolation->most_runs > 0))
             return false;
         untimed += stream->isolation ? stream->isolation->untimed : 0;

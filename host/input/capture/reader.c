@@ -204,8 +204,8 @@ static struct open_flush *flush_for(const struct capture_reader *reader,
 
 static bool is_echo(const struct capture_reader *reader, const struct record *record)
 {
-    for (guint i = 0; i < reader->flushes->len; i++)
-        if (((const struct open_flush *)reader->flushes->pdata[i])->last->crc == record->crc)
+    FOR_EACH (const struct open_flush, flush, reader->flushes)
+        if (flush->last->crc == record->crc)
             return true;
     for (guint i = 0; record->type == NPUPROF_RECORD_END && i < reader->open->len; i++)
         if (((const struct session *)reader->open->pdata[i])->crc == record->crc)
@@ -314,9 +314,7 @@ bool capture_reader_finish(struct capture_reader *reader, GPtrArray *runs, GErro
     while (reader->flushes->len)
         end_flush(reader, 0);
     g_ptr_array_sort(reader->sessions, earliest_first);
-    for (guint i = 0; i < reader->sessions->len; i++) {
-        struct session *session = reader->sessions->pdata[i];
-
+    FOR_EACH (struct session, session, reader->sessions) {
         if (session->sums)
             close_session(reader, session);
         g_autofree char *losses = describe_losses(session);

@@ -46,9 +46,7 @@ static double cpu_figure(double cycles)
 static void fill_counters(const struct capture_sums *sums, const struct tally *tally,
                           bool jobs_are_alike, struct counters *counters)
 {
-    for (guint index = 0; index < sums->turns->len; index++) {
-        const struct turn *turn = &g_array_index(sums->turns, struct turn, index);
-
+    FOR_EACH_ELEMENT (const struct turn, turn, sums->turns) {
         for (guint i = 0; i < turn->count; i++) {
             if (!turn->names[i])
                 continue;
@@ -74,9 +72,7 @@ static double turn_spread(const struct tally *tally)
 
     if (!tally->turns || tally->turns->len < 2)
         return UNKNOWN;
-    for (guint i = 0; i < tally->turns->len; i++) {
-        const struct turn_time *turn = &g_array_index(tally->turns, struct turn_time, i);
-
+    FOR_EACH_ELEMENT (const struct turn_time, turn, tally->turns) {
         least = fmin(least, ratio(turn->npu_cycles, turn->jobs));
         most = fmax(most, ratio(turn->npu_cycles, turn->jobs));
     }
@@ -170,9 +166,7 @@ static void add_region(const struct capture_sums *sums, const struct region_sums
 static void sum_streams(struct run *run)
 {
     run->jobs = 0;
-    for (guint i = 0; i < length_of(run->streams); i++) {
-        const struct run_stream *stream = run->streams->pdata[i];
-
+    FOR_EACH (const struct run_stream, stream, run->streams) {
         if (stream->jobs == 0)
             continue;
         if (run->jobs == 0)
@@ -199,8 +193,7 @@ static void forget_wrapped_times(struct run *run)
 
 static void sum_regions(struct run *run)
 {
-    for (guint i = 0; i < length_of(run->regions); i++) {
-        const struct run_region *region = run->regions->pdata[i];
+    FOR_EACH (const struct run_region, region, run->regions) {
         const struct run_region *parent =
             region->parent >= 0 ? run->regions->pdata[region->parent] : NULL;
 
@@ -236,8 +229,7 @@ static struct run *make_run(struct capture_sums *sums, const struct group *group
         add_region(sums, region, GPOINTER_TO_INT(parent) - 1, lost > 0, run);
         g_hash_table_insert(places, GUINT_TO_POINTER(region->id), GUINT_TO_POINTER(i + 1));
     }
-    for (guint i = 0; i < group->streams->len; i++) {
-        struct stream_sums *stream = group->streams->pdata[i];
+    FOR_EACH (struct stream_sums, stream, group->streams) {
         void *owner = g_hash_table_lookup(places, GUINT_TO_POINTER(stream->owner));
 
         add_stream(sums, stream, GPOINTER_TO_INT(owner) - 1, run);

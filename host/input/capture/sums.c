@@ -304,9 +304,7 @@ static bool totals_are_whole(const GPtrArray *records, const GPtrArray *distinct
     double streams_expected = UNKNOWN;
     guint streams = 0, turns = 0, passes = 0;
 
-    for (guint i = 0; i < distinct->len; i++) {
-        const struct record *record = distinct->pdata[i];
-
+    FOR_EACH (const struct record, record, distinct) {
         streams += record->type == NPUPROF_RECORD_STREAM;
         turns += record->type == NPUPROF_RECORD_TURN;
         if (record->type == NPUPROF_RECORD_RUN)

@@ -50,12 +50,9 @@ void tally_add(struct tally *tally, const struct tally *other)
     tally->cpu_cycles += other->cpu_cycles;
     tally->idle_cycles += other->idle_cycles;
     tally->idle_jobs += other->idle_jobs;
-    for (size_t i = 0; i < other->counters.count; i++) {
-        const struct counter *counter = &other->counters.items[i];
-
+    FOR_EACH_COUNTER (counter, &other->counters)
         accumulate(&counters_add(&tally->counters, counter->name, counter->value)->runs,
                    counter->runs);
-    }
     counters_add_all(&tally->covered_cycles, &other->covered_cycles, 1);
     for (guint turn = 0; other->turns && turn < other->turns->len; turn++)
         add_turn_time(tally, turn, g_array_index(other->turns, struct turn_time, turn));

@@ -11,8 +11,8 @@ static void warn_of_jobs(const struct capture_sums *sums, struct run *run)
     double untimed = sums->stats[NPUPROF_STAT_UNTIMED_JOBS];
     double missed = sums->stats[NPUPROF_STAT_MISSED_JOBS];
 
-    for (guint i = 0; i < length_of(run->streams); i++)
-        failed += ((const struct run_stream *)run->streams->pdata[i])->failed_jobs;
+    FOR_EACH (const struct run_stream, stream, run->streams)
+        failed += stream->failed_jobs;
     if (failed > 0)
         findings_add(run->findings, FINDING_FAILED_JOBS,
                      "%s job%s failed or timed out. The figures are those of the others.",
@@ -66,8 +66,8 @@ static void warn_of_room(const struct capture_sums *sums, struct run *run)
 
     if (sums->stats[NPUPROF_STAT_BYTES_WANTED] == 0)
         return;
-    for (guint i = 0; i < length_of(run->streams); i++)
-        shared |= !((const struct run_stream *)run->streams->pdata[i])->identified;
+    FOR_EACH (const struct run_stream, stream, run->streams)
+        shared |= !stream->identified;
     findings_add(run->findings, FINDING_BUFFER_FULL,
                  "The profiler's buffer was full: give it at least %s bytes more. The run's "
                  "totals are whole, but %s.",
@@ -82,9 +82,7 @@ static void warn_of_streams(const struct capture_sums *sums, struct run *run)
 {
     double spread = UNKNOWN;
 
-    for (guint i = 0; i < length_of(run->streams); i++) {
-        const struct run_stream *stream = run->streams->pdata[i];
-
+    FOR_EACH (const struct run_stream, stream, run->streams) {
         spread = fmax(spread, stream->turn_spread);
         if (stream->changed && !findings_find(run->findings, FINDING_MODEL_CHANGED) &&
             !findings_find(run->findings, FINDING_BUFFER_FULL))
@@ -119,12 +117,9 @@ static void warn_of_overflow(struct run *run)
 {
     g_autoptr(GString) names = g_string_new(NULL);
 
-    for (size_t i = 0; i < run->counters.count; i++) {
-        const struct counter *counter = &run->counters.items[i];
-
+    FOR_EACH_COUNTER (counter, &run->counters)
         if (!known(counter->value) && counter->runs != 0)
             g_string_append_printf(names, "%s%s", names->len ? ", " : "", counter->name);
-    }
     if (names->len)
         findings_add(run->findings, FINDING_COUNTER_OVERFLOW,
                      "Left out, because the counter passed 2^32 within one job: %s.", names->str);

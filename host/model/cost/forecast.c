@@ -21,9 +21,7 @@ struct walk {
 
 const char *forecast_obstacle(const struct model *model)
 {
-    for (guint i = 0; i < model->streams->len; i++) {
-        const struct stream *stream = model->streams->pdata[i];
-
+    FOR_EACH (const struct stream, stream, model->streams) {
         if (!architecture_of(stream->npu))
             return "the size of its NPU is not one that npuprof knows";
         if (stream->has_branches)
@@ -44,9 +42,7 @@ struct scenario scenario_assumed(const struct model *model)
     struct scenario scenario = {0};
     bool has_cache = false; /* which only an external arena needs */
 
-    for (guint i = 0; i < model->streams->len; i++) {
-        const struct stream *stream = model->streams->pdata[i];
-
+    FOR_EACH (const struct stream, stream, model->streams) {
         has_cache |= stream->npu.kind != NPU_U55 && !stream->fast_is_arena &&
                      stream->region_reach[REGION_FAST] > 0;
         for (enum port port = 0; port < PORT_COUNT; port++)

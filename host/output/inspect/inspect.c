@@ -16,9 +16,7 @@ static GHashTable *find_rows(struct profile *report, const struct model *model)
         struct row *row = report->rows->pdata[i];
         const struct stream *stream = model->streams->pdata[row->stream];
 
-        for (guint j = 0; j < row->operations->len; j++) {
-            struct operation *operation = row->operations->pdata[j];
-
+        FOR_EACH (struct operation, operation, row->operations) {
             g_hash_table_insert(rows, operation, row);
             if (operation->kind != OPERATION_DMA && operation->layer >= 0)
                 g_hash_table_insert(rows, stream->layers->pdata[operation->layer], row);

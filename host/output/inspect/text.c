@@ -134,8 +134,8 @@ static void write_missing_sources(const struct output *output, const struct stre
 {
     g_autoptr(GHashTable) said = g_hash_table_new(g_str_hash, g_str_equal);
 
-    for (guint i = 0; i < stream->layers->len; i++) {
-        const char *reason = ((const struct layer *)stream->layers->pdata[i])->no_source;
+    FOR_EACH (const struct layer, layer, stream->layers) {
+        const char *reason = layer->no_source;
 
         if (reason && g_hash_table_add(said, (void *)reason))
             prose_paragraph(output, STYLE_DIM, "A layer has no Op: %s.", reason);
@@ -183,8 +183,7 @@ static void write_fate(const struct output *output, const struct model *model, c
     g_autoptr(GPtrArray) types = g_ptr_array_new();
     g_autoptr(GString) text = g_string_new(NULL);
 
-    for (guint i = 0; i < model->idle_operators->len; i++) {
-        const struct idle_operator *idle = model->idle_operators->pdata[i];
+    FOR_EACH (const struct idle_operator, idle, model->idle_operators) {
         guint count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, idle->type));
 
         if (strcmp(idle->fate, fate) == 0 &&
@@ -229,8 +228,8 @@ static void write_notes(const struct output *output, const struct model *model)
         prose_heading(output, "Findings");
     for (guint i = 0; i < model->findings->len; i++)
         prose_finding(output, model->findings->pdata[i], NULL);
-    for (guint s = 0; s < model->streams->len; s++)
-        described |= ((const struct stream *)model->streams->pdata[s])->layers->len > 0;
+    FOR_EACH (const struct stream, stream, model->streams)
+        described |= stream->layers->len > 0;
     if (model->streams->len && !described) {
         prose_break(output);
         prose_paragraph(output, STYLE_DIM,

@@ -82,20 +82,18 @@ static const char *joined(const char *start, const char *end)
 
 void columns_add_events(struct columns *columns, const struct item *item)
 {
-    for (guint i = 0; i < columns->counters->len; i++) {
-        const struct column *pattern = &g_array_index(columns->counters, struct column, i);
+    FOR_EACH_ELEMENT (const struct column, pattern, columns->counters) {
         struct item inner = *item;
 
         if (!enter(pattern, &inner) || !field_enter(pattern->field, &inner))
             continue;
         const struct counters *counters = inner.at;
-        for (size_t j = 0; j < counters->count; j++) {
+        FOR_EACH_COUNTER (counter, counters) {
             struct column column = *pattern;
 
-            column.event = counters->items[j].name;
+            column.event = counter->name;
             column.key = joined(pattern->key, column.event);
-            if (known(counters->items[j].value) &&
-                g_hash_table_add(columns->events, (void *)column.key)) {
+            if (known(counter->value) && g_hash_table_add(columns->events, (void *)column.key)) {
                 g_autofree char *event = text_printable(column.event);
 
                 column.title = joined(pattern->title, event);

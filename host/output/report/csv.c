@@ -17,16 +17,14 @@ static struct columns *gather_columns(const GPtrArray *profiles)
         columns_insert(columns, of_run[i], "layer");
     columns_insert(columns, "total_npu_cycles", "macs");
     columns_insert(columns, "total_cpu_cycles", "macs");
-    for (guint i = 0; i < profiles->len; i++) {
-        const struct profile *profile = profiles->pdata[i];
-
+    FOR_EACH (const struct profile, profile, profiles) {
         if (!view_has_measured_layers(profile))
             view_note_events(&totals, &profile->run->counters);
         for (guint j = 0; j < profile->rows->len; j++)
             columns_add_events(columns, &(struct item){.at = profile->rows->pdata[j]});
     }
-    for (size_t i = 0; i < totals.count; i++) {
-        g_autofree char *key = g_strconcat(TOTAL_PREFIX, totals.items[i].name, NULL);
+    FOR_EACH_COUNTER (counter, &totals) {
+        g_autofree char *key = g_strconcat(TOTAL_PREFIX, counter->name, NULL);
 
         columns_insert(columns, key, NULL);
     }
@@ -52,11 +50,10 @@ static void put_total(FILE *file, const struct columns *columns, const struct it
                                         "total_cpu_cycles", json_figure(profile->cpu_cycles));
 
     json_object_update(given, of_run);
-    for (size_t i = 0; i < run->counters.count; i++) {
-        g_autofree char *key = g_strconcat(TOTAL_PREFIX, run->counters.items[i].name, NULL);
+    FOR_EACH_COUNTER (counter, &run->counters) {
+        g_autofree char *key = g_strconcat(TOTAL_PREFIX, counter->name, NULL);
 
-        json_object_set_new_nocheck(given, key,
-                                    json_figure(mean_count(run, run->counters.items[i].name)));
+        json_object_set_new_nocheck(given, key, json_figure(mean_count(run, counter->name)));
     }
     sheet_line(file, columns, &item, given);
 }

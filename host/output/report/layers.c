@@ -16,9 +16,7 @@ static struct contents survey(const struct profile *profile)
 {
     struct contents has = {0};
 
-    for (guint i = 0; i < profile->rows->len; i++) {
-        const struct row *layer = profile->rows->pdata[i];
-
+    FOR_EACH (const struct row, layer, profile->rows) {
         has.in_place |= known(layer->in_place.cycles);
         has.isolated |= known(layer->isolated.cycles);
         has.bounds |= known(layer->in_place.low);

@@ -7,9 +7,7 @@ static const struct profile *only_measured(const GPtrArray *profiles, GError **e
     const struct profile *found = NULL;
     const char *file = ((const struct profile *)profiles->pdata[0])->run->file;
 
-    for (guint i = 0; i < profiles->len; i++) {
-        const struct profile *profile = profiles->pdata[i];
-
+    FOR_EACH (const struct profile, profile, profiles) {
         if (!view_has_measured_layers(profile))
             continue;
         if (found) {
@@ -32,8 +30,7 @@ static json_t *results_of(const struct profile *profile, bool in_place)
 {
     json_t *results = json_object();
 
-    for (guint i = 0; i < profile->rows->len; i++) {
-        const struct row *row = profile->rows->pdata[i];
+    FOR_EACH (const struct row, row, profile->rows) {
         double cycles = round(in_place ? row->in_place.cycles : row->isolated.cycles);
 
         if (!row->tensor || !known(cycles))

@@ -6,8 +6,8 @@
 
 static bool any_repeats(const GPtrArray *parts)
 {
-    for (guint i = 0; i < parts->len; i++) {
-        double calls = ((const struct part *)parts->pdata[i])->calls;
+    FOR_EACH (const struct part, part, parts) {
+        double calls = part->calls;
 
         if (known(calls) && calls != 1)
             return true;

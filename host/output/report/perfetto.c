@@ -166,9 +166,7 @@ static void put_counter(struct tracer *tracer, enum track track, const char *eve
                                            : "per NPU cycle";
     double reached = UNKNOWN;
 
-    for (guint i = 0; i < slices->len; i++) {
-        const struct slice *slice = &g_array_index(slices, struct slice, i);
-
+    FOR_EACH_ELEMENT (const struct slice, slice, slices) {
         if (slice->track != track)
             continue;
         double value = rate_in(tracer, slice, event);

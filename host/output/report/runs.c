@@ -112,9 +112,7 @@ static void put_tallies(const struct output *output, const GPtrArray *profiles,
     for (guint i = 0; i < profiles->len; i++) {
         const GPtrArray *findings = profile_at(profiles, i)->run->findings;
 
-        for (guint j = 0; j < findings->len; j++) {
-            const struct finding *finding = findings->pdata[j];
-
+        FOR_EACH (const struct finding, finding, findings) {
             if (finding->severity != severity)
                 continue;
             struct tally *tally = g_hash_table_lookup(by_code, finding->code);
@@ -128,8 +126,7 @@ static void put_tallies(const struct output *output, const GPtrArray *profiles,
             tally->last_run = i;
         }
     }
-    for (guint i = 0; i < tallies->len; i++) {
-        const struct tally *tally = tallies->pdata[i];
+    FOR_EACH (const struct tally, tally, tallies) {
         g_autofree char *where =
             tally->runs == 1 ? g_strdup_printf("(Run %u.)", tally->first_run + 1)
                              : g_strdup_printf("(Run %u; %s runs have this finding.)",

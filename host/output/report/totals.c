@@ -81,9 +81,7 @@ void section_regions(const struct output *output, const struct profile *profile)
 
     if (!length_of(run->regions))
         return;
-    for (guint i = 0; i < run->regions->len; i++) {
-        const struct run_region *region = run->regions->pdata[i];
-
+    FOR_EACH (const struct run_region, region, run->regions) {
         /* Those of a region that holds every job are the run's. */
         if (is_listed(region, abridged) && region->jobs != run->jobs)
             columns_add_events(table->columns, &(struct item){.at = region});
