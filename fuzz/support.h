@@ -5,7 +5,7 @@
 #include <stdint.h>
 
 #include "load.h"
-#include "output/output.h"
+#include "output/report/report.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -38,15 +38,15 @@ static void warn_of_phase(struct run *run, const struct run_stream *stream, guin
 
 /* Returns the streams whose layers were measured. */
 static GHashTable *add_sampled(struct profile *profile, const struct model *model,
-                               const GArray *placements, const GPtrArray *units,
+                               const GArray *matches, const GPtrArray *units,
                                struct in_place *remainder)
 {
     GHashTable *attributed = g_hash_table_new(NULL, NULL);
 
-    FOR_EACH_ELEMENT (const struct placement, placement, placements) {
-        const struct run_stream *measured = placement->measured;
-        const struct stream *stream = model->streams->pdata[placement->stream];
-        GArray *stream_units = units->pdata[placement->stream];
+    FOR_EACH_ELEMENT (const struct stream_match, match, matches) {
+        const struct run_stream *measured = match->measured;
+        const struct stream *stream = model->streams->pdata[match->stream];
+        GArray *stream_units = units->pdata[match->stream];
 
         if (!measured->kernel_sums || stream->has_branches)
             continue;
@@ -55,14 +55,14 @@ static GHashTable *add_sampled(struct profile *profile, const struct model *mode
             findings_add(profile->run->findings, FINDING_SAMPLES_IMPOSSIBLE,
                          "The samples of stream %u add up to more than its jobs, so a bad register "
                          "read was believed. Its layers are left out, and its totals hold.",
-                         placement->stream);
+                         match->stream);
             continue;
         }
 
         g_autoptr(Attribution) attribution = sampled_attribute(measured, stream_units);
         if (!attribution)
             continue;
-        in_place_add(profile, attribution, stream_units, placement->jobs_per_inference, remainder);
+        in_place_add(profile, attribution, stream_units, match->jobs_per_inference, remainder);
         g_hash_table_add(attributed, (void *)measured);
         warn_of_phase(profile->run, measured, stream_units->len);
     }
@@ -89,14 +89,14 @@ static void add_whole_streams(struct profile *profile, GHashTable *attributed)
     }
 }
 
-static void warn_of_streams(struct run *run, const struct model *model, const GArray *placements)
+static void warn_of_streams(struct run *run, const struct model *model, const GArray *matches)
 {
     g_autoptr(GHashTable) ran = g_hash_table_new(NULL, NULL);
     bool sampled = g_str_equal(run->mode, "sampled");
 
-    FOR_EACH_ELEMENT (const struct placement, placement, placements)
-        g_hash_table_add(ran, GUINT_TO_POINTER(placement->stream));
-    if (placements->len && g_hash_table_size(ran) < model->streams->len &&
+    FOR_EACH_ELEMENT (const struct stream_match, match, matches)
+        g_hash_table_add(ran, GUINT_TO_POINTER(match->stream));
+    if (matches->len && g_hash_table_size(ran) < model->streams->len &&
         !findings_find(run->findings, FINDING_BUFFER_FULL))
         findings_add(run->findings, FINDING_STREAMS_MISSING,
                      "Only %u of the model's %u streams ran.", g_hash_table_size(ran),
@@ -179,18 +179,17 @@ GHashTable *shared_rows_new(void)
 /* For a run that measured no layer. All runs whose streams ran equally often get the same rows,
  * since a soak log can hold a million. */
 static void add_shared_rows(struct profile *profile, const struct model *model,
-                            const GArray *placements, GHashTable *shared_rows)
+                            const GArray *matches, GHashTable *shared_rows)
 {
-    size_t counted = placements->len ? model->streams->len : 0;
-    g_autoptr(GBytes) key =
-        g_bytes_new_take(count_runs(model, placements), counted * sizeof(double));
+    size_t counted = matches->len ? model->streams->len : 0;
+    g_autoptr(GBytes) key = g_bytes_new_take(count_runs(model, matches), counted * sizeof(double));
     struct profile *shared = g_hash_table_lookup(shared_rows, key);
 
     if (!shared) {
         shared = profile_new(run_new(profile->run->file, profile->run->dialect));
         for (guint i = 0; i < model->streams->len; i++)
             g_array_unref(rows_add_stream(shared, model, i));
-        work_add(shared, model, placements);
+        work_add(shared, model, matches);
         g_hash_table_insert(shared_rows, g_bytes_ref(key), shared);
     }
     g_ptr_array_unref(profile->rows);
@@ -204,16 +203,16 @@ static bool add_model_rows(struct profile *profile, const struct model *model,
                            GHashTable *shared_rows, struct in_place *remainder, GError **error)
 {
     g_autoptr(GPtrArray) units = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-    g_autoptr(GArray) placements = match_place(profile->run, model);
+    g_autoptr(GArray) matches = match_streams(profile->run, model);
 
-    warn_of_streams(profile->run, model, placements);
+    warn_of_streams(profile->run, model, matches);
     if (!measures_layers(profile->run)) {
-        add_shared_rows(profile, model, placements, shared_rows);
+        add_shared_rows(profile, model, matches, shared_rows);
         return true;
     }
     for (guint i = 0; i < model->streams->len; i++)
         g_ptr_array_add(units, rows_add_stream(profile, model, i));
-    work_add(profile, model, placements);
+    work_add(profile, model, matches);
     if (run_has_traces(profile->run)) {
         if (!traces_join(profile, has_branches(model) ? NULL : model, units, remainder, error))
             return false;
@@ -221,15 +220,15 @@ static bool add_model_rows(struct profile *profile, const struct model *model,
         return true;
     }
 
-    g_autoptr(GHashTable) attributed = add_sampled(profile, model, placements, units, remainder);
+    g_autoptr(GHashTable) attributed = add_sampled(profile, model, matches, units, remainder);
     if (g_hash_table_size(attributed))
         add_whole_streams(profile, attributed);
-    isolated_add(profile, model, placements);
+    isolated_add(profile, model, matches);
     return true;
 }
 
-bool layers_add(struct profile *profile, const struct model *model, GHashTable *shared_rows,
-                GError **error)
+bool fill_rows(struct profile *profile, const struct model *model, GHashTable *shared_rows,
+               GError **error)
 {
     struct in_place remainder = {UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN, false, {0}};
     struct run *run = profile->run;

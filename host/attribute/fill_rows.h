@@ -8,7 +8,7 @@
 GHashTable *shared_rows_new(void);
 
 /* `model` may be NULL. Fails if the run's samples are not of it. */
-bool layers_add(struct profile *profile, const struct model *model, GHashTable *shared_rows,
-                GError **error);
+bool fill_rows(struct profile *profile, const struct model *model, GHashTable *shared_rows,
+               GError **error);
 
 #endif

@@ -146,10 +146,10 @@ static void note_command_reads(struct ledger *ledger, const struct counters *bas
 }
 
 /* Cutting changes neither the work of the MACs nor what is written. */
-static void check_sums(const struct ledger *ledger, const struct placement *placement,
+static void check_sums(const struct ledger *ledger, const struct stream_match *match,
                        const struct charge *segments)
 {
-    const struct run_stream *measured = placement->measured;
+    const struct run_stream *measured = match->measured;
     GPtrArray *findings = ledger->profile->run->findings;
 
     FOR_EACH_COUNTER (sum, &segments->counters) {
@@ -164,19 +164,18 @@ static void check_sums(const struct ledger *ledger, const struct placement *plac
                          "The segments of stream %u add up to %s of %s, but run whole it counts "
                          "%s. The NPU may not have run the commands that were built for it: run "
                          "the self-test before relying on isolated figures.",
-                         placement->stream, grouped(sum->value).text, sum->name,
-                         grouped(whole).text);
+                         match->stream, grouped(sum->value).text, sum->name, grouped(whole).text);
     }
 }
 
-static void add_segments(struct ledger *ledger, const struct placement *placement)
+static void add_segments(struct ledger *ledger, const struct stream_match *match)
 {
-    const struct stream *stream = ledger->model->streams->pdata[placement->stream];
-    const GArray *segments = placement->measured->segments;
+    const struct stream *stream = ledger->model->streams->pdata[match->stream];
+    const GArray *segments = match->measured->segments;
     const struct segment *last =
         segments->len ? &g_array_index(segments, struct segment, segments->len - 1) : NULL;
     double baseline = last && last->start == last->end ? last->cycles : UNKNOWN;
-    double scale = placement->jobs_per_inference;
+    double scale = match->jobs_per_inference;
     guint at = 0, unmeasured_before = ledger->unmeasured;
     struct charge all = {0};
 
@@ -191,7 +190,7 @@ static void add_segments(struct ledger *ledger, const struct placement *placemen
             at++;
         if (at == first)
             continue;
-        struct charge *charge = charge_of(ledger, payer(ledger, placement->stream, first, at));
+        struct charge *charge = charge_of(ledger, payer(ledger, match->stream, first, at));
         charge->cycles += scale * segment->cycles;
         charge->segments += scale;
         charge->fixed_cycles += scale * baseline;
@@ -201,25 +200,25 @@ static void add_segments(struct ledger *ledger, const struct placement *placemen
     }
     skip_to(ledger, stream, at, UINT32_MAX);
     if (ledger->unmeasured == unmeasured_before)
-        check_sums(ledger, placement, &all);
+        check_sums(ledger, match, &all);
     counters_clear(&all.counters);
 }
 
 /* So that the column still covers the inference. */
-static void add_unsplit(struct ledger *ledger, const struct placement *placement)
+static void add_unsplit(struct ledger *ledger, const struct stream_match *match)
 {
-    const struct run_stream *measured = placement->measured;
-    double scale = ratio(placement->jobs_per_inference, measured->jobs);
-    g_autofree char *name = g_strdup_printf("(stream %u, unsplit)", placement->stream);
+    const struct run_stream *measured = match->measured;
+    double scale = ratio(match->jobs_per_inference, measured->jobs);
+    g_autofree char *name = g_strdup_printf("(stream %u, unsplit)", match->stream);
 
     if (!known(scale * measured->npu_cycles)) {
-        skip_to(ledger, ledger->model->streams->pdata[placement->stream], 0, UINT32_MAX);
+        skip_to(ledger, ledger->model->streams->pdata[match->stream], 0, UINT32_MAX);
         return;
     }
     struct charge *charge =
-        charge_of(ledger, add_row(ledger, ROW_STREAM, name, placement->stream, NULL));
+        charge_of(ledger, add_row(ledger, ROW_STREAM, name, match->stream, NULL));
     charge->cycles = scale * measured->npu_cycles;
-    charge->segments = placement->jobs_per_inference;
+    charge->segments = match->jobs_per_inference;
     add_counts(charge, &measured->counters, scale);
 }
 
@@ -316,7 +315,7 @@ static void add_findings(const struct ledger *ledger)
                      "figures may include fetching the next layer's weights, and lack its own.");
 }
 
-void isolated_add(struct profile *profile, const struct model *model, const GArray *placements)
+void isolated_add(struct profile *profile, const struct model *model, const GArray *matches)
 {
     if (!run_has_segments(profile->run))
         return;
@@ -328,13 +327,13 @@ void isolated_add(struct profile *profile, const struct model *model, const GArr
     FOR_EACH (struct row, row, profile->rows)
         FOR_EACH (struct operation, operation, row->operations)
             g_hash_table_insert(owners, operation, row);
-    FOR_EACH_ELEMENT (const struct placement, placement, placements) {
-        ledger.whole_cycles += placement->jobs_per_inference *
-                               ratio(placement->measured->npu_cycles, placement->measured->jobs);
-        if (placement->measured->segments)
-            add_segments(&ledger, placement);
+    FOR_EACH_ELEMENT (const struct stream_match, match, matches) {
+        ledger.whole_cycles +=
+            match->jobs_per_inference * ratio(match->measured->npu_cycles, match->measured->jobs);
+        if (match->measured->segments)
+            add_segments(&ledger, match);
         else
-            add_unsplit(&ledger, placement);
+            add_unsplit(&ledger, match);
     }
     g_ptr_array_sort(profile->rows, compare_positions);
     profile->segment_fixed_cycles = ratio(ledger.baseline_cycles, ledger.baselines);

@@ -4,9 +4,9 @@
 
 #include "profile/profile.h"
 
-/* Does nothing to a run without segments. `placements` is from match_place. Adds rows for what is
+/* Does nothing to a run without segments. `matches` is from match_streams. Adds rows for what is
  * no layer: copies, and streams that ran unsplit. */
-void isolated_add(struct profile *profile, const struct model *model, const GArray *placements);
+void isolated_add(struct profile *profile, const struct model *model, const GArray *matches);
 
 bool run_has_segments(const struct run *run);
 

@@ -46,7 +46,7 @@ static bool join_run(struct profile *profile, const struct model *model, GHashTa
     if (model)
         describe_model(profile, model);
     profile->model_hash = model_hash(run, model);
-    if (!layers_add(profile, model, shared_rows, error))
+    if (!fill_rows(profile, model, shared_rows, error))
         return false;
     profile->npu_cycles = run_mean_npu_cycles(run);
     profile->cpu_cycles = run_mean(run, run->cpu_cycles);

@@ -66,8 +66,8 @@ static void add_to_group(GHashTable *groups, uint32_t hash, guint index)
 }
 
 /* Streams with the same bytes pair up in order, and the shorter list goes round again. */
-static void place_group(struct run *run, const GArray *measured, const GArray *compiled,
-                        GArray *placements)
+static void match_group(struct run *run, const GArray *measured, const GArray *compiled,
+                        GArray *matches)
 {
     guint count = MAX(measured->len, compiled->len);
 
@@ -75,24 +75,23 @@ static void place_group(struct run *run, const GArray *measured, const GArray *c
         guint turn = i % measured->len;
         guint sharers = count / measured->len + (turn < count % measured->len);
         struct run_stream *stream = run->streams->pdata[g_array_index(measured, guint, turn)];
-        struct placement placement = {stream, g_array_index(compiled, guint, i % compiled->len),
-                                      stream->jobs_per_inference / sharers};
+        struct stream_match match = {stream, g_array_index(compiled, guint, i % compiled->len),
+                                     stream->jobs_per_inference / sharers};
 
         if (i == turn)
-            stream->in_model = (int)placement.stream;
-        g_array_append_val(placements, placement);
+            stream->in_model = (int)match.stream;
+        g_array_append_val(matches, match);
     }
 }
 
-GArray *match_place(struct run *run, const struct model *model)
+GArray *match_streams(struct run *run, const struct model *model)
 {
     GDestroyNotify free_group = (GDestroyNotify)g_array_unref;
     g_autoptr(GHashTable) measured = g_hash_table_new_full(NULL, NULL, NULL, free_group);
     g_autoptr(GHashTable) compiled = g_hash_table_new_full(NULL, NULL, NULL, free_group);
-    GArray *placements = g_array_new(FALSE, FALSE, sizeof(struct placement));
+    GArray *matches = g_array_new(FALSE, FALSE, sizeof(struct stream_match));
     /* A log that lists its delegates does so in order. */
-    bool by_order =
-        length_of(run->streams) == model->streams->len && !g_str_equal(run->dialect, "capture");
+    bool by_order = length_of(run->streams) == model->streams->len && !run_identifies_streams(run);
 
     for (guint i = 0; i < model->streams->len; i++)
         add_to_group(compiled, stream_at(model, i)->hash, i);
@@ -109,8 +108,8 @@ GArray *match_place(struct run *run, const struct model *model)
         const GArray *group = g_hash_table_lookup(measured, hash);
 
         if (group)
-            place_group(run, group, g_hash_table_lookup(compiled, hash), placements);
+            match_group(run, group, g_hash_table_lookup(compiled, hash), matches);
         g_hash_table_remove(measured, hash);
     }
-    return placements;
+    return matches;
 }

@@ -5,7 +5,7 @@
 #include "profile/profile.h"
 
 /* A measured stream standing for one of the model's. Identical streams may share either. */
-struct placement {
+struct stream_match {
     const struct run_stream *measured;
     guint stream;
     double jobs_per_inference;
@@ -17,7 +17,7 @@ GHashTable *match_hashes(const struct model *model);
 /* Fails, naming the mismatch, unless the run could be one of the model. */
 bool match_check(const struct run *run, const struct model *model, GError **error);
 
-/* Sets each stream's `in_model`, and returns an array of struct placement. */
-GArray *match_place(struct run *run, const struct model *model);
+/* Sets each stream's `in_model`, and returns an array of struct stream_match. */
+GArray *match_streams(struct run *run, const struct model *model);
 
 #endif

@@ -55,19 +55,19 @@ static void scale_row(struct row *row, double runs)
     row->work.output_bytes *= runs;
 }
 
-double *count_runs(const struct model *model, const GArray *placements)
+double *count_runs(const struct model *model, const GArray *matches)
 {
     double *runs = g_new0(double, model->streams->len);
 
-    FOR_EACH_ELEMENT (const struct placement, placement, placements)
-        runs[placement->stream] += placement->jobs_per_inference;
+    FOR_EACH_ELEMENT (const struct stream_match, match, matches)
+        runs[match->stream] += match->jobs_per_inference;
     return runs;
 }
 
 /* Returns whether each stream ran once an inference. */
-static bool scale_rows(struct profile *profile, const struct model *model, const GArray *placements)
+static bool scale_rows(struct profile *profile, const struct model *model, const GArray *matches)
 {
-    g_autofree double *runs = count_runs(model, placements);
+    g_autofree double *runs = count_runs(model, matches);
     bool each_once = true;
 
     FOR_EACH (struct row, row, profile->rows)
@@ -87,12 +87,11 @@ static void sum_rows(struct profile *profile, const struct model *model)
     profile->estimate_cycles = inventory->demand.estimate_cycles;
 }
 
-void work_add(struct profile *profile, const struct model *model, const GArray *placements)
+void work_add(struct profile *profile, const struct model *model, const GArray *matches)
 {
-    bool is_counted = placements->len > 0;
+    bool is_counted = matches->len > 0;
 
-    if (is_counted ? scale_rows(profile, model, placements)
-                   : !has_streams_in_several_subgraphs(model))
+    if (is_counted ? scale_rows(profile, model, matches) : !has_streams_in_several_subgraphs(model))
         sum_rows(profile, model);
     else
         findings_add(profile->run->findings, FINDING_STREAMS_NOT_ONCE,

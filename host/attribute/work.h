@@ -11,10 +11,10 @@ void work_count(struct row *row);
 void work_accumulate(struct work *sum, const struct work *work);
 
 /* How often each of the model's streams ran in one inference. The caller frees it. */
-double *count_runs(const struct model *model, const GArray *placements);
+double *count_runs(const struct model *model, const GArray *matches);
 
 /* Scales the rows of a stream that did not run once an inference. The profile gets the model's
  * sums only if every stream did. */
-void work_add(struct profile *profile, const struct model *model, const GArray *placements);
+void work_add(struct profile *profile, const struct model *model, const GArray *matches);
 
 #endif

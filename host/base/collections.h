@@ -9,23 +9,23 @@
 
 /* The outer loop runs once, to declare the state, so `break` and `continue` work as usual. */
 #define EACH_WITH_INDEX(type, item, count, value)                                                  \
-    for (size_t item##_at = 0, item##_once = 1; item##_once; item##_once = 0)                      \
-        for (type *item = NULL; item##_at < (count) && (item = (value), true); item##_at++)
+    for (size_t each_##item = 0, once_##item = 1; once_##item; once_##item = 0)                    \
+        for (type *item = NULL; each_##item < (count) && (item = (value), true); each_##item++)
 
 /* FOR_EACH (const struct row, row, profile->rows): a GPtrArray, which may be NULL. */
 #define FOR_EACH(type, item, array)                                                                \
-    EACH_WITH_INDEX (type, item, (array) ? (array)->len : 0, (array)->pdata[item##_at])
+    EACH_WITH_INDEX (type, item, (array) ? (array)->len : 0, (array)->pdata[each_##item])
 
 /* The same for a GArray. `item` points into it. */
 #define FOR_EACH_ELEMENT(type, item, array)                                                        \
-    EACH_WITH_INDEX (type, item, (array)->len, &g_array_index(array, type, item##_at))
+    EACH_WITH_INDEX (type, item, (array)->len, &g_array_index(array, type, each_##item))
 
 /* And for the values of a GHashTable, in no order. */
 #define FOR_EACH_VALUE(type, item, table)                                                          \
-    for (GList *item##_all = g_hash_table_get_values(table), *item##_at = item##_all; item##_all;  \
-         g_list_free(g_steal_pointer(&item##_all)))                                                \
-        for (type *item = NULL; item##_at && (item = item##_at->data, true);                       \
-             item##_at = item##_at->next)
+    for (GList *all_##item = g_hash_table_get_values(table), *each_##item = all_##item;            \
+         all_##item; g_list_free(g_steal_pointer(&all_##item)))                                    \
+        for (type *item = NULL; each_##item && (item = each_##item->data, true);                   \
+             each_##item = each_##item->next)
 
 /* NOLINTEND(bugprone-macro-parentheses) */
 

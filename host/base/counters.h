@@ -19,7 +19,7 @@ struct counters {
 };
 
 #define FOR_EACH_COUNTER(item, set)                                                                \
-    EACH_WITH_INDEX (struct counter, item, (set)->count, &(set)->items[item##_at])
+    EACH_WITH_INDEX (struct counter, item, (set)->count, &(set)->items[each_##item])
 
 /* NULL if absent. */
 struct counter *counters_find(const struct counters *counters, const char *name);

@@ -188,22 +188,6 @@ void csv_table_free(struct csv_table *table)
     g_free(table);
 }
 
-const char *csv_cell(const struct csv_table *table, const struct csv_row *row, int column)
-{
-    return column >= 0 && (guint)column < row->count ? table->cells->pdata[row->first + column]
-                                                     : "";
-}
-
-bool csv_is_comment(const struct csv_table *table, const struct csv_row *row)
-{
-    const char *cell = csv_cell(table, row, 0);
-
-    if (*cell != '#')
-        return false;
-    const char *end = cell + 1 + strspn(cell + 1, G_CSET_A_2_Z "/0");
-    return !g_str_equal(end, "!") && !g_str_equal(end, "?") && !g_str_equal(cell, "#N/A");
-}
-
 int csv_column(const struct csv_table *table, const char *name)
 {
     for (int column = 0; column < (int)table->header.count; column++)

@@ -47,11 +47,24 @@ static inline const struct csv_row *csv_row(const struct csv_table *table, guint
     return &g_array_index(table->rows, struct csv_row, index);
 }
 
-/* Whether it starts with #, other than a spreadsheet's error such as #DIV/0! or #N/A. */
-bool csv_is_comment(const struct csv_table *table, const struct csv_row *row);
-
 /* "" if the row is too short or the column is -1. */
-const char *csv_cell(const struct csv_table *table, const struct csv_row *row, int column);
+static inline const char *csv_cell(const struct csv_table *table, const struct csv_row *row,
+                                   int column)
+{
+    return column >= 0 && (guint)column < row->count ? table->cells->pdata[row->first + column]
+                                                     : "";
+}
+
+/* Whether it starts with #, other than a spreadsheet's error such as #DIV/0! or #N/A. */
+static inline bool csv_is_comment(const struct csv_table *table, const struct csv_row *row)
+{
+    const char *cell = csv_cell(table, row, 0);
+
+    if (*cell != '#')
+        return false;
+    const char *end = cell + 1 + strspn(cell + 1, G_CSET_A_2_Z "/0");
+    return !g_str_equal(end, "!") && !g_str_equal(end, "?") && !g_str_equal(cell, "#N/A");
+}
 
 /* Parsing calls this. It settles the mark by the cells that have only one reading, such as 2,5 or
  * 1.234.567. Without any, it is a point where commas part the cells. */

@@ -167,6 +167,14 @@ void run_add_label(struct run *run, const char *key, const char *value)
     append(&run->labels, g_free, g_utf8_make_valid(label, -1));
 }
 
+bool run_identifies_streams(const struct run *run)
+{
+    FOR_EACH (const struct run_stream, stream, run->streams)
+        if (stream->identified)
+            return true;
+    return false;
+}
+
 const char *run_label(const struct run *run, const char *key)
 {
     size_t length = strlen(key);

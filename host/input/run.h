@@ -172,6 +172,9 @@ GArray *segments_new(void);
 
 void run_add_label(struct run *run, const char *key, const char *value);
 
+/* Whether it gives its streams' hashes, as a capture does and a log cannot. */
+bool run_identifies_streams(const struct run *run);
+
 /* NULL if absent. */
 const char *run_label(const struct run *run, const char *key);
 

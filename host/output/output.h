@@ -27,7 +27,4 @@ struct output {
     json_t *blocks; /* for FORMAT_HTML: the array that takes prose and tables, in place of `file` */
 };
 
-/* Writes an array of struct profile *. Fails, before writing, if the format cannot show them. */
-bool output_report(const struct output *output, const GPtrArray *profiles, GError **error);
-
 #endif

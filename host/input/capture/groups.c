@@ -1,15 +1,5 @@
 #include "input/capture/groups.h"
 
-#include "input/capture/isolation.h"
-
-double jobs_lost(const struct capture_sums *sums)
-{
-    double lost = sums->stats[NPUPROF_STAT_UNFINISHED_JOBS] +
-                  sums->stats[NPUPROF_STAT_UNTIMED_JOBS] + sums->stats[NPUPROF_STAT_MISSED_JOBS];
-
-    return lost + sums->failed_jobs;
-}
-
 static void group_free(void *item)
 {
     struct group *group = item;

@@ -25,7 +25,4 @@ void count_inferences(const struct capture_sums *sums, const struct group *group
 void capture_add_warnings(const struct capture_sums *sums, const struct group *group,
                           struct run *run);
 
-/* Jobs that began and are in no total. */
-double jobs_lost(const struct capture_sums *sums);
-
 #endif

@@ -4,14 +4,6 @@
 
 #include "input/capture/groups.h"
 
-/* Adds an ISOLATION or SEGMENT record. */
-void isolation_add_record(const struct capture_sums *sums, struct stream_sums *stream,
-                          const struct record *record);
-void isolation_sums_free(struct isolation_sums *isolation);
-
-/* How often the stream ran in segments. Such runs are in no tally. */
-double isolation_split_runs(const struct stream_sums *stream);
-
 /* Completes a run whose streams are the group's. */
 void isolation_finish(const struct capture_sums *sums, const struct group *group, struct run *run);
 

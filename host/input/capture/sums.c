@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-#include "input/capture/isolation.h"
-
 #define MAX_TEXT_BYTES 4096
 /* Without a chain, a flush is of another boot if it has this many jobs, as the run has, and their
  * times lie apart by this share, and by this many times their spreads. */

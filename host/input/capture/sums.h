@@ -123,6 +123,14 @@ void capture_add_sampling(const struct capture_sums *sums, struct stream_sums *s
 /* sampling.c: fills in the sampled figures of `to`. */
 void capture_finish_sampling(struct stream_sums *stream, struct run_stream *to);
 
+/* isolation.c: adds an ISOLATION or SEGMENT record. */
+void isolation_add_record(const struct capture_sums *sums, struct stream_sums *stream,
+                          const struct record *record);
+void isolation_sums_free(struct isolation_sums *isolation);
+
+/* isolation.c: how often the stream ran in segments. Such runs are in no tally. */
+double isolation_split_runs(const struct stream_sums *stream);
+
 /* regions.c: merges repeated regions, and returns those that are kept, parents first. */
 GPtrArray *merge_regions(struct capture_sums *sums);
 struct region_sums *kept_region(const struct capture_sums *sums, uint32_t id);
@@ -133,6 +141,9 @@ guint tally_turn(const struct record *record);
 void tally_add_record(struct tally *tally, const struct turn *turn, const struct record *record);
 void tally_add(struct tally *tally, const struct tally *other);
 void tally_clear(struct tally *tally);
+
+/* Jobs that began and are in no total. */
+double jobs_lost(const struct capture_sums *sums);
 
 /* Appends the runs that the sums make: one, or one for each model that ran. */
 void capture_make_runs(struct capture_sums *sums, const char *file, GPtrArray *runs);

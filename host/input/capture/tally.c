@@ -64,3 +64,11 @@ void tally_clear(struct tally *tally)
     counters_clear(&tally->covered_cycles);
     g_clear_pointer(&tally->turns, g_array_unref);
 }
+
+double jobs_lost(const struct capture_sums *sums)
+{
+    double lost = sums->stats[NPUPROF_STAT_UNFINISHED_JOBS] +
+                  sums->stats[NPUPROF_STAT_UNTIMED_JOBS] + sums->stats[NPUPROF_STAT_MISSED_JOBS];
+
+    return lost + sums->failed_jobs;
+}

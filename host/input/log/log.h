@@ -3,7 +3,7 @@
 #define NPUPROF_INPUT_LOG_LOG_H
 
 #include "input/capture.h"
-#include "input/input.h"
+#include "input/options.h"
 
 typedef struct log Log;
 

@@ -6,6 +6,9 @@
 #include "output/output.h"
 #include "profile/profile.h"
 
+/* In the output's format. Fails, before writing, if that cannot show them. */
+bool output_report(const struct output *output, const GPtrArray *profiles, GError **error);
+
 /* One object of a report's "runs". */
 json_t *report_json_run(const struct profile *profile);
 

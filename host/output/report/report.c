@@ -1,5 +1,3 @@
-#include "output/output.h"
-
 #include "output/report/report.h"
 
 bool output_report(const struct output *output, const GPtrArray *profiles, GError **error)
