@@ -1,26 +1,33 @@
 #include "attribute/isolated.h"
+#include "input/same_work.h"
 
 /* Whole inferences that differ by more than this did not run under the same conditions. */
 #define MAX_DIFFERENCE 0.05
 
-/* Equal for runs of one model on one system. NULL for a run that cannot be merged. */
-static char *identity(const struct run *run)
+static bool same_labels(const struct run *a, const struct run *b)
 {
-    g_autoptr(GString) text = g_string_new(NULL);
+    for (guint i = 0; i < length_of(a->labels); i++)
+        if (!g_str_has_prefix(a->labels->pdata[i], "cut=") &&
+            !(b->labels &&
+              g_ptr_array_find_with_equal_func(b->labels, a->labels->pdata[i], g_str_equal, NULL)))
+            return false;
+    return true;
+}
 
-    if (!run_has_segments(run) && !g_str_equal(run->mode, "sampled"))
-        return NULL;
-    g_string_printf(text, "%d %u %d %.0f %.0f", run->npu.kind, run->npu.macs_per_cycle, run->origin,
-                    run->npu_hz, run->cpu_hz);
-    FOR_EACH (const struct run_stream, stream, run->streams) {
-        if (!stream->identified || stream->changed)
-            return NULL;
-        g_string_append_printf(text, " %x", stream->hash);
+/* Whether both measured the layers of the same streams on one system. */
+static bool can_pair(const struct run *a, const struct run *b)
+{
+    if (!(run_has_segments(b) || g_str_equal(b->mode, "sampled")) || !same_work(a, b) ||
+        length_of(a->streams) != length_of(b->streams))
+        return false;
+    for (guint i = 0; i < a->streams->len; i++) {
+        const struct run_stream *first = a->streams->pdata[i], *second = b->streams->pdata[i];
+
+        if (!first->identified || first->changed || second->changed || first->hash != second->hash)
+            return false;
     }
-    FOR_EACH (const char, label, run->labels)
-        if (!g_str_has_prefix(label, "cut="))
-            g_string_append_printf(text, "\n%s", label);
-    return g_string_free(g_steal_pointer(&text), FALSE);
+    return a->origin == b->origin && known_or(a->npu_hz, 0) == known_or(b->npu_hz, 0) &&
+           known_or(a->cpu_hz, 0) == known_or(b->cpu_hz, 0) && same_labels(a, b) && same_labels(b, a);
 }
 
 static bool merge(struct run *sampled, struct run *isolated)
@@ -48,28 +55,29 @@ static bool merge(struct run *sampled, struct run *isolated)
     return true;
 }
 
-struct pair {
-    struct run *sampled, *isolated;
-    guint runs;
-};
+/* NULL unless exactly one other run can pair with it. */
+static struct run *partner_of(const struct run *run, const GPtrArray *runs)
+{
+    struct run *partner = NULL;
+
+    for (guint i = 0; i < runs->len; i++) {
+        if (runs->pdata[i] == run || !can_pair(run, runs->pdata[i]))
+            continue;
+        if (partner)
+            return NULL;
+        partner = runs->pdata[i];
+    }
+    return partner;
+}
 
 void merge_isolated_runs(GPtrArray *runs)
 {
-    g_autoptr(GHashTable) pairs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    for (guint i = runs->len; i-- > 0;) {
+        struct run *run = runs->pdata[i];
+        bool is_isolated = run_has_segments(run) && !g_str_equal(run->mode, "sampled");
+        struct run *partner = is_isolated ? partner_of(run, runs) : NULL;
 
-    FOR_EACH (struct run, run, runs) {
-        g_autofree char *key = identity(run);
-        struct pair *pair = key ? g_hash_table_lookup(pairs, key) : NULL;
-
-        if (!key)
-            continue;
-        if (!pair)
-            g_hash_table_insert(pairs, g_steal_pointer(&key), pair = g_new0(struct pair, 1));
-        *(run_has_segments(run) ? &pair->isolated : &pair->sampled) = run;
-        pair->runs++;
+        if (partner && !run_has_segments(partner) && merge(partner, run))
+            g_ptr_array_remove_index(runs, i);
     }
-    FOR_EACH_VALUE (const struct pair, pair, pairs)
-        if (pair->runs == 2 && pair->sampled && pair->isolated &&
-            merge(pair->sampled, pair->isolated))
-            g_ptr_array_remove(runs, pair->isolated);
 }

@@ -62,7 +62,7 @@ static void collect_counters(struct named_figures *figures, enum side side,
 
     FOR_EACH_COUNTER (counter, &run->counters)
         repeats_add(&figure_named(figures, counter->name)->repeats[side], run,
-                    reading_of(run_mean(run, counter->value)));
+                    reading_of(mean_count(run, counter->name)));
 }
 
 static bool have_same_parts(const struct profile *a, const struct profile *b)

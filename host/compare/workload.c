@@ -3,9 +3,6 @@
 #include "base/error.h"
 #include "profile/quantity.h"
 
-/* One network moves much the same data every time, however long that takes. */
-#define SAME_TRAFFIC 0.1
-
 static void workload_free(void *item)
 {
     struct workload *workload = item;
@@ -14,38 +11,10 @@ static void workload_free(void *item)
     g_free(workload);
 }
 
-bool is_traffic_event(const char *name)
-{
-    return g_str_has_suffix(name, "_DATA_BEAT_RECEIVED") ||
-           g_str_has_suffix(name, "_DATA_BEAT_WRITTEN");
-}
-
-static bool traffic_agrees(const struct run *a, const struct run *b)
-{
-    double moved = 0;
-    double apart = 0;
-
-    FOR_EACH_COUNTER (counter, &a->counters) {
-        double in_a = run_mean(a, counter->value);
-        double in_b = run_mean(b, counters_get(&b->counters, counter->name));
-
-        if (is_traffic_event(counter->name) && known(in_a - in_b)) {
-            moved += fmax(in_a, in_b);
-            apart += fabs(in_a - in_b);
-        }
-    }
-    return apart <= SAME_TRAFFIC * moved;
-}
-
-/* Logs give different networks the same title and no hash, so there the traffic decides. */
 static bool is_repeat(const struct profile *a, const struct profile *b)
 {
-    return g_strcmp0(a->run->title, b->run->title) == 0 &&
-           g_strcmp0(a->model_hash, b->model_hash) == 0 &&
-           g_strcmp0(a->run->mode, b->run->mode) == 0 && npu_agrees(a->run->npu, b->run->npu) &&
-           a->clock == b->clock && is_per_inference(a->run) == is_per_inference(b->run) &&
-           ((a->model_hash && g_str_equal(a->run->dialect, "capture")) ||
-            traffic_agrees(a->run, b->run));
+    return a->run->mode == b->run->mode && a->clock == b->clock && g_strcmp0(a->model_hash, b->model_hash) == 0 &&
+           is_per_inference(a->run) == is_per_inference(b->run) && same_work(a->run, b->run);
 }
 
 static struct workload *workload_for(GPtrArray *workloads, const struct profile *profile)

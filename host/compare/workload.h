@@ -2,6 +2,7 @@
 #ifndef NPUPROF_COMPARE_WORKLOAD_H
 #define NPUPROF_COMPARE_WORKLOAD_H
 
+#include "input/same_work.h"
 #include "profile/profile.h"
 
 #define WORKLOAD_LIMIT 256
@@ -18,8 +19,5 @@ GPtrArray *workloads_find(const GPtrArray *profiles, GError **error);
 
 /* "untitled" if it has none. */
 const char *workload_title(const struct workload *workload);
-
-/* Whether an event counts data beats on a port. */
-bool is_traffic_event(const char *name);
 
 #endif

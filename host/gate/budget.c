@@ -40,19 +40,25 @@ static void hold(struct search *search, struct holding holding)
         search->worst = holding;
 }
 
-static double event_in(const struct counters *counters, const char *name)
+/* The counter's own spelling of a name that a user typed. */
+static const char *name_in(const struct counters *counters, const char *name)
 {
     FOR_EACH_COUNTER (counter, counters)
         if (csv_same_name(counter->name, name))
-            return counter->value;
-    return UNKNOWN;
+            return counter->name;
+    return name;
+}
+
+static double event_in(const struct counters *counters, const char *name)
+{
+    return counters_get(counters, name_in(counters, name));
 }
 
 static void hold_run(struct search *search, const struct profile *profile)
 {
     const struct budget_line *line = search->line;
     double value = line->event
-                       ? run_mean(profile->run, event_in(&profile->run->counters, line->event))
+                       ? mean_count(profile->run, name_in(&profile->run->counters, line->event))
                        : quantity_of_run(profile, line->metric);
 
     hold(search, (struct holding){.value = value,

@@ -1,5 +1,6 @@
 #include "output/report/view.h"
 
+#include "input/same_work.h"
 #include "profile/quantity.h"
 
 #define MAX_KINDS_OF_RUN 16
@@ -72,8 +73,7 @@ GArray *view_layer_order(const struct profile *profile)
 static bool same_kind(const struct profile *a, const struct profile *b)
 {
     return a->run->file == b->run->file && a->run->mode == b->run->mode &&
-           g_strcmp0(a->run->title, b->run->title) == 0 &&
-           g_strcmp0(a->model_hash, b->model_hash) == 0;
+           same_work(a->run, b->run);
 }
 
 static int ascending_index(const void *a, const void *b)

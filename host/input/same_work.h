@@ -1,0 +1,13 @@
+/* The one rule for whether two runs measured the same thing. */
+#ifndef NPUPROF_INPUT_SAME_WORK_H
+#define NPUPROF_INPUT_SAME_WORK_H
+
+#include "input/run.h"
+
+/* Whether they ran the same model under the same name on the same NPU, in whatever mode. */
+bool same_work(const struct run *a, const struct run *b);
+
+/* Whether an event counts data beats on a port. */
+bool is_traffic_event(const char *name);
+
+#endif
