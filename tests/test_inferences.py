@@ -108,7 +108,8 @@ def test_a_model_whose_streams_ran_unevenly_has_no_count_of_inferences(tmp_path)
     log = scripted(mixed(), "a1111a1111").save(tmp_path / "console.log")
     run = support.report(log, "-m", mixed())
     assert run["inferences"] is None and "uneven-runs" in codes(run)
-    support.npuprof("diff", log, log, "-m", mixed(), "--max-regression=10", status=1)
+    shorter = scripted(mixed(), "a11111").save(tmp_path / "shorter.log")
+    support.npuprof("diff", log, shorter, "-m", mixed(), "--max-regression=10", status=1)
 
 
 @pytest.mark.parametrize("mode", ["totals", "sampled"])

@@ -17,7 +17,7 @@ static bool same_labels(const struct run *a, const struct run *b)
 /* Whether both measured the layers of the same streams on one system. */
 static bool can_pair(const struct run *a, const struct run *b)
 {
-    if (!(run_has_segments(b) || g_str_equal(b->mode, "sampled")) || !same_work(a, b) ||
+    if (!(run_has_segments(b) || g_str_equal(b->mode, "sampled")) || !same_model(a, b) ||
         length_of(a->streams) != length_of(b->streams))
         return false;
     for (guint i = 0; i < a->streams->len; i++) {
@@ -27,7 +27,8 @@ static bool can_pair(const struct run *a, const struct run *b)
             return false;
     }
     return a->origin == b->origin && known_or(a->npu_hz, 0) == known_or(b->npu_hz, 0) &&
-           known_or(a->cpu_hz, 0) == known_or(b->cpu_hz, 0) && same_labels(a, b) && same_labels(b, a);
+           known_or(a->cpu_hz, 0) == known_or(b->cpu_hz, 0) && same_labels(a, b) &&
+           same_labels(b, a);
 }
 
 static bool merge(struct run *sampled, struct run *isolated)

@@ -13,7 +13,8 @@ static void workload_free(void *item)
 
 static bool is_repeat(const struct profile *a, const struct profile *b)
 {
-    return a->run->mode == b->run->mode && a->clock == b->clock && g_strcmp0(a->model_hash, b->model_hash) == 0 &&
+    return a->run->mode == b->run->mode && a->clock == b->clock &&
+           g_strcmp0(a->model_hash, b->model_hash) == 0 &&
            is_per_inference(a->run) == is_per_inference(b->run) && same_work(a->run, b->run);
 }
 

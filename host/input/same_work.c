@@ -31,9 +31,7 @@ static guint64 sum_of_hashes(const struct run *run)
 {
     guint64 sum = 0;
 
-    for (guint i = 0; i < length_of(run->streams); i++) {
-        const struct run_stream *stream = run->streams->pdata[i];
-
+    FOR_EACH (const struct run_stream, stream, run->streams) {
         if (!stream->identified)
             return 0;
         sum += stream->hash;
@@ -42,8 +40,13 @@ static guint64 sum_of_hashes(const struct run *run)
 }
 
 /* Logs give different networks the same title and no hash, so there the traffic decides. */
+bool same_model(const struct run *a, const struct run *b)
+{
+    return npu_agrees(a->npu, b->npu) && sum_of_hashes(a) == sum_of_hashes(b) &&
+           (sum_of_hashes(a) || traffic_agrees(a, b));
+}
+
 bool same_work(const struct run *a, const struct run *b)
 {
-    return g_strcmp0(a->title, b->title) == 0 && npu_agrees(a->npu, b->npu) &&
-           sum_of_hashes(a) == sum_of_hashes(b) && (sum_of_hashes(a) || traffic_agrees(a, b));
+    return g_strcmp0(a->title, b->title) == 0 && same_model(a, b);
 }

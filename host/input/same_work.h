@@ -4,7 +4,10 @@
 
 #include "input/run.h"
 
-/* Whether they ran the same model under the same name on the same NPU, in whatever mode. */
+/* Whether they ran the same model on the same NPU, in whatever mode. */
+bool same_model(const struct run *a, const struct run *b);
+
+/* Whether they also have the same name. */
 bool same_work(const struct run *a, const struct run *b);
 
 /* Whether an event counts data beats on a port. */
