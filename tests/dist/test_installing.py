@@ -41,8 +41,8 @@ def test_pip_installs_a_command_that_reports_the_real_trace(scripts, source):
 
 def test_pip_says_which_libraries_are_missing(scripts):
     hidden = os.environ | {"PKG_CONFIG_LIBDIR": str(scripts)}
-    status, _, said = outcome(scripts / "pip", "install", GIT_URL, cwd=scripts, env=hidden)
-    assert status != 0 and b"'jansson'" in said and b"libjansson-dev" in said
+    pip = subprocess.run([scripts / "pip", "install", GIT_URL], capture_output=True, env=hidden)
+    assert pip.returncode != 0 and b"'jansson'" in pip.stderr and b"libjansson-dev" in pip.stderr
 
 
 def test_pip_chooses_the_windows_wheel_for_windows(scripts, wine, tmp_path):
