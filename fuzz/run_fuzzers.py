@@ -1,4 +1,4 @@
-"""Runs the fuzzers that `make fuzz` builds, and says what each found. See docs/fuzzing.md."""
+"""Runs the fuzzers that `make fuzz` builds, and says what each found. See CONTRIBUTING.md."""
 
 import argparse
 import os
