@@ -215,6 +215,24 @@ TEST(models_loaded_unannounced_are_told_apart)
     assert_two_models(rig);
 }
 
+/* The first job of the second model is lost, since it began as one of the first. */
+TEST(a_model_that_the_fingerprint_misses_is_known_by_its_time)
+{
+    g_autoptr(Rig) rig = rig_new(RIG_U55, NPUPROF_TOTALS, AMPLE);
+    struct rig_payload payload = rig_payload(1);
+
+    for (uint32_t i = 0; i < 8; i++) {
+        payload.words[2] ^= 1 << 16;
+        rig_job(rig, &payload, 1000 + i % 2 * 500);
+    }
+    assert_int_equal(npuprof_flush(&rig->profiler), 0);
+
+    g_autoptr(GPtrArray) runs = rig_read(rig->console->str, rig->console->len);
+    assert_int_equal(length_of(runs), 2);
+    assert_figure(((const struct run *)runs->pdata[0])->npu_cycles, 4 * 1000);
+    assert_figure(((const struct run *)runs->pdata[1])->npu_cycles, 3 * 1500);
+}
+
 TEST(a_model_like_another_in_fingerprint_and_time_is_reported)
 {
     g_autoptr(Rig) rig = rig_new(RIG_U55, NPUPROF_TOTALS, AMPLE);
@@ -338,6 +356,7 @@ int main(void)
         cmocka_unit_test(stopping_never_cuts_an_inference),
         cmocka_unit_test(models_loaded_into_one_buffer_are_told_apart),
         cmocka_unit_test(models_loaded_unannounced_are_told_apart),
+        cmocka_unit_test(a_model_that_the_fingerprint_misses_is_known_by_its_time),
         cmocka_unit_test(a_model_like_another_in_fingerprint_and_time_is_reported),
         cmocka_unit_test(the_size_macros_suffice_and_any_less_is_reported),
         cmocka_unit_test(a_full_buffer_asks_for_the_tables_of_all_its_streams),
