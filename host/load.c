@@ -46,11 +46,15 @@ GPtrArray *load_runs(const struct load_options *options, const struct model *mod
 
         run->inferences = known_or(run->inferences, options->inferences);
     }
+    g_autoptr(Forecaster) forecaster = NULL;
+
+    if (model && !(forecaster = forecaster_new(model, &options->assumptions.board, error)))
+        return NULL;
     GPtrArray *profiles = join_runs(runs, model, error);
     g_auto(Pool) pool = pool_make();
 
     for (guint i = 0; i < length_of(profiles); i++) {
-        profile_explain(profiles->pdata[i], model, &options->assumptions);
+        profile_explain(profiles->pdata[i], forecaster, &options->assumptions);
         pool_share(&pool, profiles->pdata[i]);
     }
     return profiles;
@@ -75,8 +79,9 @@ GPtrArray *load_files(const struct load_options *options, const struct model *mo
 
     if (!profiles)
         return NULL;
-    for (guint i = 0; assumptions_state_anything(&options->assumptions) && i < stored->len; i++)
-        profile_explain(stored->pdata[i], NULL, &options->assumptions);
+    for (guint i = 0; i < stored->len; i++)
+        if (assumptions_state_anything(&options->assumptions) || wants_explaining(stored->pdata[i]))
+            profile_explain(stored->pdata[i], NULL, &options->assumptions);
     g_ptr_array_extend_and_steal(profiles, g_steal_pointer(&stored));
     return profiles;
 }

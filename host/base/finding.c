@@ -56,7 +56,7 @@ struct finding *findings_add(GPtrArray *findings, enum finding_kind kind, const 
     finding->kind = kind;
     finding->code = g_intern_static_string(kinds[kind].code);
     finding->severity = kinds[kind].severity;
-    finding->saving_cycles = UNKNOWN;
+    finding->least_saving_cycles = finding->saving_cycles = UNKNOWN;
     va_start(arguments, format);
     finding->message = g_strdup_vprintf(format, arguments);
     va_end(arguments);

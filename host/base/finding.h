@@ -33,12 +33,13 @@ struct finding {
     enum finding_kind kind;
     const char *code; /* interned; for output only */
     enum severity severity;
-    char *message;            /* whole sentences; may hold users' text */
-    double saving_cycles;     /* advice: the most it could save an inference; else UNKNOWN */
-    char *change;             /* advice: the message without its promise; else NULL */
-    char *method;             /* advice: how that was computed; else NULL */
-    GArray *rows;             /* of guint: the profile's rows that it is about; NULL if none */
-    GPtrArray *weight_ranges; /* of char *, or NULL: constants to move, each "0xSTART:0xBYTES" */
+    char *message;              /* whole sentences; may hold users' text */
+    double least_saving_cycles; /* advice: the least it should save an inference; else UNKNOWN */
+    double saving_cycles;       /* and the most */
+    char *change;               /* advice: the message without those; else NULL */
+    char *method;               /* advice: how that was computed; else NULL */
+    GArray *rows;               /* of guint: the profile's rows that it is about; NULL if none */
+    GPtrArray *weight_ranges;   /* of char *, or NULL: constants to move, each "0xSTART:0xBYTES" */
 };
 
 /* Findings are counted with g_rc_box, since runs share them. */

@@ -15,23 +15,25 @@ static const GOptionEntry own_flags[] = {
     {0},
 };
 
-static FILE *open_fitted_config(const GPtrArray *profiles, struct fit *fit, GError **error)
+static FILE *open_fitted_config(const GPtrArray *profiles, const struct board_description *board,
+                                struct fit *fit, GError **error)
 {
     /* The last run of a log is the warmest, and that of the kit is the mean of all before it. */
     if (!g_str_has_suffix(ini_path, ".ini"))
         set_error(error, "Vela takes only a name that ends in .ini");
-    else if (fit_system(profiles->pdata[profiles->len - 1], fit, error))
+    else if (fit_system(profiles->pdata[profiles->len - 1], board, fit, error))
         return output_files_open(ini_path, error);
     g_prefix_error(error, "--fit-vela-config %s: ", ini_path);
     return NULL;
 }
 
-static bool write_outputs(struct output *output, const GPtrArray *profiles, GError **error)
+static bool write_outputs(struct output *output, const GPtrArray *profiles,
+                          const struct board_description *board, GError **error)
 {
     FILE *ini = NULL;
     struct fit fit;
 
-    if ((ini_path && !(ini = open_fitted_config(profiles, &fit, error))) ||
+    if ((ini_path && !(ini = open_fitted_config(profiles, board, &fit, error))) ||
         !destination_open(output, error) || !output_report(output, profiles, error))
         return false;
     if (ini)
@@ -63,7 +65,9 @@ static enum status run(const char *const *files, struct output *output, GError *
         return STATUS_BAD_INPUT;
     if (checks->len)
         gate_record(checks, loaded.profiles);
-    return write_outputs(output, loaded.profiles, error) ? gate_conclude(checks) : STATUS_BAD_INPUT;
+    return write_outputs(output, loaded.profiles, &options.assumptions.board, error)
+               ? gate_conclude(checks)
+               : STATUS_BAD_INPUT;
 }
 
 const struct subcommand report_command = {
@@ -72,8 +76,8 @@ const struct subcommand report_command = {
     .usage = "FILE...",
     .summary = "Shows where an inference's time went. A FILE is a console log, a sample table\n"
                "or a JSON report; '-' is standard input.",
-    .flags = {model_flag, companion_flags, log_flags, board_flags, advice_flags, own_flags,
-              budget_flag},
+    .flags = {model_flag, companion_flags, log_flags, board_flags, forecast_flags, advice_flags,
+              own_flags, budget_flag},
     .last_format = FORMAT_MODEL_EXPLORER,
     .run = run,
 };

@@ -103,10 +103,9 @@ static struct activity read_activity(const struct source *source, double cycles)
         .macs = event(source, "MAC_ACTIVE"),
         .output_unit = event(source, "AO_ACTIVE"),
         .decoder = event(source, "WD_ACTIVE"),
-        .macs_wait_for_weights =
+        .waits_for_weights =
             known_or(event(source, "MAC_STALLED_BY_WD"), event(source, "MAC_STALLED_BY_W")),
-        .decoder_waits_for_memory =
-            known_or(event(source, "WD_STALLED_BY_WS"), event(source, "WD_STALLED_BY_WS_SC0")),
+        .waits_for_previous = event(source, "CC_STALLED_ON_BLOCKDEP"),
         .waits_for_feature_maps =
             fmax(event(source, "MAC_STALLED_BY_IB"),
                  fmax(event(source, "AO_STALLED_BY_IB"), event(source, "AO_STALLED_BY_OB"))),
@@ -116,11 +115,33 @@ static struct activity read_activity(const struct source *source, double cycles)
         activity.ports[port] = (struct port_activity){
             .read_beats = port_event(source, port, READS),
             .write_beats = port_event(source, port, WRITES),
-            .held_cycles = fmax(port_event(source, port, "_WR_DATA_BEAT_STALLED"),
-                                fmax(port_event(source, port, "_RD_TRAN_REQ_STALLED"),
-                                     port_event(source, port, "_RD_STALL_LIMIT"))),
+            .refused_cycles = fmax(port_event(source, port, "_WR_DATA_BEAT_STALLED"),
+                                   port_event(source, port, "_RD_TRAN_REQ_STALLED")),
+            .capped_cycles = port_event(source, port, "_RD_STALL_LIMIT"),
         };
     return activity;
+}
+
+GString *activity_missing_events(const struct activity *activity, enum npu_kind npu)
+{
+    const struct {
+        double count;
+        const char *name;
+    } events[] = {
+        {activity->macs, "MAC_ACTIVE"},
+        {activity->output_unit, "AO_ACTIVE"},
+        {activity->waits_for_weights, npu == NPU_U85 ? "MAC_STALLED_BY_W" : "MAC_STALLED_BY_WD"},
+        {activity->waits_for_feature_maps, "MAC_STALLED_BY_IB"},
+        {activity->waits_for_previous, "CC_STALLED_ON_BLOCKDEP"},
+        {activity->ports[PORT_SRAM].read_beats + activity->ports[PORT_EXTERNAL].read_beats,
+         "both ports' beats"},
+    };
+    GString *list = g_string_new(NULL);
+
+    for (size_t i = 0; i < G_N_ELEMENTS(events); i++)
+        if (!known(events[i].count))
+            g_string_append_printf(list, "%s%s", list->len ? ", " : "", events[i].name);
+    return list;
 }
 
 static struct activity read_run(const struct profile *profile)

@@ -6,14 +6,16 @@
 
 struct port_activity {
     double read_beats, write_beats;
-    double held_cycles; /* in which a transfer was held back; on a U85, summed over the ports */
+    /* On a U85, these are sums over the ports. */
+    double refused_cycles; /* in which the memory would not take a request or a write */
+    double capped_cycles;  /* in which the NPU had as many reads under way as it may */
 };
 
 /* NPU cycles unless named otherwise. UNKNOWN where nothing credible was counted. */
 struct activity {
     double cycles;
     double macs, output_unit, decoder; /* in which each was working */
-    double macs_wait_for_weights, decoder_waits_for_memory;
+    double waits_for_weights, waits_for_previous;
     double waits_for_feature_maps; /* of the MACs or the output unit, whichever waited longer */
     struct port_activity ports[PORT_COUNT];
     bool faulty;  /* a run with a count that cannot be right */
@@ -34,6 +36,9 @@ double port_beats(const struct port_activity *port);
 
 /* The reads or the writes, whichever are more: a port can carry both at once. */
 double port_peak_beats(const struct port_activity *port);
+
+/* The events that a breakdown needs and the activity lacks, as a list in words. */
+GString *activity_missing_events(const struct activity *activity, enum npu_kind npu);
 
 /* Whether the count is more than the run's cycles allow. */
 bool counter_is_too_high(const struct profile *profile, const struct counter *counter);

@@ -21,7 +21,7 @@ static enum cpu_time judge_cpu_time(const struct study *study)
     /* The CPU is awake, and counts, while the NPU is stopped between the hooks. */
     double awake = is_capture(run) ? known_or(run_mean(run, run->overhead_cycles), 0) : 0;
     /* A slow CPU and a sleeping one look alike, so only known clocks can show that it is slow. */
-    double wait_share = ratio(wait / known_or(clock_ratio, 1) - awake, study->activity.cycles);
+    double wait_share = ratio(wait / known_or(clock_ratio, 1) - awake, study->run.activity.cycles);
 
     /* In a stored report, they may have been withheld already. */
     if (!known(wait))

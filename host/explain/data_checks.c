@@ -51,7 +51,8 @@ static void check_idle(struct study *study)
     double active = counters_get(&run->counters, "NPU_ACTIVE");
     double share = ratio(idle, known_or(idle + active, run->npu_cycles));
 
-    if (!known(study->activity.cycles) || active == 0 || g_strcmp0(run->dialect, "capture") == 0)
+    if (!known(study->run.activity.cycles) || active == 0 ||
+        g_strcmp0(run->dialect, "capture") == 0)
         return;
     if (share < LOW_IDLE_SHARE)
         findings_add(study->findings, FINDING_IDLE_IS_NOT_STALLS,
@@ -91,7 +92,7 @@ static void check_samples(struct study *study)
 
 static void check_ports(struct study *study)
 {
-    const struct port_activity *ports = study->activity.ports;
+    const struct port_activity *ports = study->run.activity.ports;
 
     if (study->npu.kind == NPU_UNKNOWN &&
         (known(port_beats(&ports[PORT_SRAM])) || known(port_beats(&ports[PORT_EXTERNAL]))))
@@ -116,13 +117,13 @@ static char *find_misfit(const struct study *study)
     const struct work *work = &study->profile->work;
     double needed = study_mac_floor(study, work) / study_sparsity(study);
     double tensors = work->weight_bytes + work->input_bytes + work->output_bytes;
-    double traffic = study_port_bytes(study, &study->activity, PORT_SRAM);
+    double traffic = study_port_bytes(study, &study->run.activity, PORT_SRAM);
 
-    accumulate(&traffic, study_port_bytes(study, &study->activity, PORT_EXTERNAL));
-    if (needed > study->activity.cycles)
+    accumulate(&traffic, study_port_bytes(study, &study->run.activity, PORT_EXTERNAL));
+    if (needed > study->run.activity.cycles)
         return g_strdup_printf("The model's multiplies alone need %s cycles, and the run took %s: "
                                "it ran another model, or only a part of this one.",
-                               grouped(needed).text, grouped(study->activity.cycles).text);
+                               grouped(needed).text, grouped(study->run.activity.cycles).text);
     /* A capture names its model by hash. */
     if (g_strcmp0(run->dialect, "capture") != 0 && is_per_inference(run) &&
         traffic > tensors * MAX_TRAFFIC_MULTIPLE + TRAFFIC_ALLOWANCE)
@@ -144,7 +145,7 @@ static void check_coverage(struct study *study)
     if (misfit)
         findings_add(study->findings, FINDING_MODEL_DOES_NOT_FIT,
                      "%s No figure is drawn from the model.", misfit);
-    else if (!study->covers_model && known(profile->work.macs + study->activity.cycles))
+    else if (!study->covers_model && known(profile->work.macs + study->run.activity.cycles))
         findings_add(study->findings, FINDING_INFERENCES_UNKNOWN,
                      "The log does not say how many inferences it covers, so it is not set against "
                      "the model. Give --inferences.");

@@ -1,6 +1,6 @@
 #include "explain/explain.h"
 
-#include "explain/study.h"
+#include "explain/advice/advice.h"
 
 bool assumptions_state_anything(const struct assumptions *assumptions)
 {
@@ -10,8 +10,19 @@ bool assumptions_state_anything(const struct assumptions *assumptions)
 
     for (enum port port = 0; port < PORT_COUNT; port++)
         stated |= assumptions->board.memories[port].speed.bytes_per_cycle > 0 ||
-                  assumptions->board.memories[port].speed.bytes_per_second > 0;
+                  assumptions->board.memories[port].speed.bytes_per_second > 0 ||
+                  assumptions->board.memories[port].has_latency;
     return stated;
+}
+
+bool wants_explaining(const struct profile *stored)
+{
+    struct activity activity = activity_of_run(stored);
+
+    if (stored->breakdown || !stored->run->counters.count)
+        return false;
+    return stored->metrics.bound == BOUND_NOT_JUDGED ||
+           known(activity.macs + activity.waits_for_weights + activity.waits_for_feature_maps);
 }
 
 /* A finding that a reader made, or an earlier explanation with the model at hand, stands. */
@@ -33,7 +44,7 @@ static double rank(const struct finding *finding, const enum bound *bound)
         ((finding->kind == FINDING_MOVE_OPERATORS && *bound == BOUND_CPU_OPERATORS) ||
          (finding->kind == FINDING_MOVE_COPIES && *bound == BOUND_COPIES)))
         return G_MAXDOUBLE;
-    return known_or(finding->saving_cycles, -1);
+    return known_or((known_or(finding->least_saving_cycles, 0) + finding->saving_cycles) / 2, -1);
 }
 
 static int compare_findings(const void *first, const void *second, void *bound)
@@ -46,32 +57,37 @@ static int compare_findings(const void *first, const void *second, void *bound)
     return (rank(a, bound) < rank(b, bound)) - (rank(a, bound) > rank(b, bound));
 }
 
-void profile_explain(struct profile *profile, const struct model *model,
+void profile_explain(struct profile *profile, struct forecaster *forecaster,
                      const struct assumptions *assumptions)
 {
     g_autofree struct row_study *rows = g_new0(struct row_study, profile->rows->len);
     struct study study = {
         .profile = profile,
-        .model = model,
+        .model = forecaster ? forecaster->model : NULL,
         .assumptions = assumptions,
         .findings = findings_new(),
         .npu = profile->run->npu,
         .beat_bytes = npu_bytes_per_beat(profile->run->npu.kind),
-        .activity = activity_of_run(profile),
+        .run.activity = activity_of_run(profile),
         .rows = rows,
         .row_count = profile->rows->len,
     };
 
     for (guint i = 0; i < study.row_count; i++) {
         rows[i].row = profile->rows->pdata[i];
-        rows[i].activity = activity_of_row(profile, rows[i].row, &study.activity);
+        rows[i].stretch.activity = activity_of_row(profile, rows[i].row, &study.run.activity);
     }
     study_settle_system(&study);
     study_check_data(&study);
+    study_expect(&study, forecaster);
     study_measure(&study);
     study_judge(&study);
+    study_ask_what_if(&study);
+    advice_restate(&study);
     study_advise_on_weights(&study);
+    study_advise_on_arena(&study);
     study_advise_on_channels(&study);
+    study_advise_on_layers(&study);
     study_advise_on_memory_mode(&study);
     study_advise_on_cpu(&study);
     study_compare_with_vela(&study);

@@ -3,13 +3,18 @@
 #define NPUPROF_EXPLAIN_EXPLAIN_H
 
 #include "explain/assumptions.h"
-#include "profile/profile.h"
+#include "explain/forecaster.h"
 
 bool assumptions_state_anything(const struct assumptions *assumptions);
 
-/* Fills in the system and all metrics, adds findings, and sorts them. `model` may be NULL. A
- * profile that was explained before, as one read from JSON is, is explained afresh. */
-void profile_explain(struct profile *profile, const struct model *model,
+/* Whether a stored report has counters, but was written by a script or before there were
+ * breakdowns. One from then is explained again only if its counters would now decide. */
+bool wants_explaining(const struct profile *stored);
+
+/* Fills in the system and all metrics, adds findings, and sorts them. `forecaster` is NULL
+ * without a model. A profile that was explained before, as one read from JSON is, is explained
+ * afresh. */
+void profile_explain(struct profile *profile, struct forecaster *forecaster,
                      const struct assumptions *assumptions);
 
 #endif

@@ -2,10 +2,12 @@
 #ifndef NPUPROF_EXPLAIN_FITTED_SYSTEM_H
 #define NPUPROF_EXPLAIN_FITTED_SYSTEM_H
 
+#include "profile/latency.h"
 #include "profile/profile.h"
+#include "settings/board.h"
 
 enum fit_basis {
-    FIT_MEASURED, /* sustained while that memory was the bound */
+    FIT_MEASURED, /* sustained while that memory's bandwidth was the bound */
     FIT_STATED,   /* it never was, so the speed stated for it stands */
     FIT_COMPILED, /* nor was one stated, so that which Vela was told before stands */
     FIT_BUS,      /* nothing is known: one beat a cycle */
@@ -17,6 +19,9 @@ struct fitted_memory {
     double bytes_per_cycle;
     unsigned ports;
     double clock_scale; /* Vela's: beats a cycle on each port */
+    struct latency measured_latency;
+    bool latency_is_stated;
+    double read_latency, write_latency;
 };
 
 struct fit {
@@ -28,6 +33,7 @@ struct fit {
 };
 
 /* Of an explained profile. The error says what is missing. */
-bool fit_system(const struct profile *profile, struct fit *fit, GError **error);
+bool fit_system(const struct profile *profile, const struct board_description *board,
+                struct fit *fit, GError **error);
 
 #endif

@@ -71,17 +71,18 @@ void study_measure(struct study *study)
 {
     struct profile *profile = study->profile;
 
-    measure(study, &study->activity, &study->work,
+    measure(study, &study->run.activity, &study->work,
             study->covers_model ? profile->estimate_cycles : UNKNOWN, &profile->metrics);
     profile->metrics.milliseconds =
-        known(study->activity.cycles)
+        known(study->run.activity.cycles)
             ? ratio(profile->npu_cycles * 1000, profile->system.npu_hz.value)
             : UNKNOWN;
     measure_inference(study);
     for (guint i = 0; i < study->row_count; i++) {
         struct row *row = study->rows[i].row;
 
-        measure(study, &study->rows[i].activity, &row->work, row->estimate_cycles, &row->metrics);
+        measure(study, &study->rows[i].stretch.activity, &row->work, row->estimate_cycles,
+                &row->metrics);
         row->metrics.milliseconds = row_milliseconds(study, row);
     }
 }

@@ -2,7 +2,6 @@
 
 #define NAMES_SHOWN 3
 #define MIN_SHARE_FOR_ADVICE 0.05
-#define MIN_BUSY_FOR_ADVICE 0.3
 
 double study_port_bytes(const struct study *study, const struct activity *activity, enum port port)
 {
@@ -16,10 +15,12 @@ double study_mac_floor(const struct study *study, const struct work *work)
 
 double study_memory_slack(const struct study *study)
 {
-    const struct activity *run = &study->activity;
+    const struct activity *run = &study->run.activity;
     double mac_floor = study_mac_floor(study, &study->work) / study_sparsity(study);
-    double working = fmax(known_or(run->macs, mac_floor), run->output_unit);
+    double macs = known_or(run->macs, mac_floor);
+    double working = fmax(fmax(macs, run->output_unit), run->decoder);
 
+    /* A forecast of the units' work may be a little high, so it is no ceiling. */
     return run->cycles - fmin(known_or(working, 0), run->cycles);
 }
 
@@ -42,16 +43,12 @@ bool study_is_held_by(const struct study *study, enum bound bound)
     double held = 0, all = 0;
 
     for (guint i = 0; i < study->row_count; i++) {
-        double cycles = known_or(study->rows[i].activity.cycles, 0);
+        double cycles = known_or(study->rows[i].stretch.activity.cycles, 0);
 
         all += cycles;
-        held += study->rows[i].bound == bound ? cycles : 0;
+        held += study->rows[i].stretch.memory == bound ? cycles : 0;
     }
-    /* Where layers were not timed, a memory this busy on average may well bound some of them. */
-    if (all == 0 && bound == BOUND_EXTERNAL_MEMORY && !study->npu_bound &&
-        study->profile->metrics.ports[PORT_EXTERNAL].busy >= MIN_BUSY_FOR_ADVICE)
-        return true;
-    return study->npu_bound == bound || ratio(held, all) >= MIN_SHARE_FOR_ADVICE;
+    return study->run.memory == bound || ratio(held, all) >= MIN_SHARE_FOR_ADVICE;
 }
 
 struct figure_text three_digits_text(double figure)
@@ -97,6 +94,17 @@ struct figure_text cycles_text(const struct study *study, double npu_cycles)
 
     return known(milliseconds) ? milliseconds_text(milliseconds)
                                : with_unit(grouped(npu_cycles), " cycles");
+}
+
+void append_sentence(GString *text, const char *format, ...)
+{
+    va_list arguments;
+
+    if (text->len)
+        g_string_append_c(text, ' ');
+    va_start(arguments, format);
+    g_string_append_vprintf(text, format, arguments);
+    va_end(arguments);
 }
 
 void append_names(GString *text, const GPtrArray *names)

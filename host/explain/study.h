@@ -2,8 +2,20 @@
 #ifndef NPUPROF_EXPLAIN_STUDY_H
 #define NPUPROF_EXPLAIN_STUDY_H
 
-#include "explain/activity.h"
 #include "explain/assumptions.h"
+#include "explain/forecaster.h"
+#include "explain/stretch.h"
+
+/* A change that would likely save less of the time than this is not mentioned. */
+#define MIN_SAVING_SHARE 0.01
+/* Counters give a ceiling on a saving. On Arm's FPGA, removing the memory's delays saved from about
+ * half of that ceiling to all of it, so a range that is drawn from one starts here. */
+#define LEAST_OF_CEILING 0.41
+
+/* In cycles; UNKNOWN if nothing supports a range. */
+struct saving {
+    double low, high;
+};
 
 enum cpu_time {
     CPU_TIME_ABSENT,
@@ -14,8 +26,7 @@ enum cpu_time {
 
 struct row_study {
     struct row *row;
-    struct activity activity;
-    enum bound bound;
+    struct stretch stretch;
 };
 
 struct study {
@@ -26,24 +37,30 @@ struct study {
     struct npu npu;
     double beat_bytes;
 
-    struct activity activity;
-    struct work work; /* the profile's, or UNKNOWN where the counts are not of just that work */
+    struct stretch run; /* the NPU's time, whatever the CPU does */
+    struct work work;   /* the profile's, or UNKNOWN where the counts are not of just that work */
     struct row_study *rows;
     guint row_count;
 
     double speeds[PORT_COUNT]; /* bytes a cycle, as stated, unless the run was seen to go faster */
     bool covers_model; /* the counts are of one inference of the model, as far as is known */
     enum cpu_time cpu_time;
-    enum bound npu_bound; /* of the NPU's time, whatever the CPU does */
+    struct outlook *outlook; /* NULL without the model, or if that does not fit the run */
+    bool is_as_forecast;     /* in time and traffic, so the forecast describes the board */
+    struct saving savings[UPGRADE_COUNT];
 };
 
 void study_settle_system(struct study *study);
 void study_check_data(struct study *study);
 void study_check_cpu_time(struct study *study);
+void study_expect(struct study *study, struct forecaster *forecaster);
 void study_measure(struct study *study);
 void study_judge(struct study *study);
+void study_ask_what_if(struct study *study);
 void study_advise_on_weights(struct study *study);
+void study_advise_on_arena(struct study *study);
 void study_advise_on_channels(struct study *study);
+void study_advise_on_layers(struct study *study);
 void study_advise_on_memory_mode(struct study *study);
 void study_advise_on_cpu(struct study *study);
 void study_compare_with_vela(struct study *study);
@@ -65,6 +82,9 @@ static inline double study_sparsity(const struct study *study)
  * to its memories can save. */
 double study_memory_slack(const struct study *study);
 
+/* For a change after which the forecast is `cycles_after`. Needs study.is_as_forecast. */
+struct saving study_saving_by_forecast(const struct study *study, double cycles_after);
+
 /* CPU cycles in parts of that kind; UNKNOWN if there is none. */
 double study_part_cycles(const struct study *study, enum part_kind kind);
 
@@ -77,6 +97,9 @@ struct figure_text percent_text(double fraction);                             /*
 struct figure_text milliseconds_text(double figure);                          /* "12.3 ms" */
 struct figure_text three_digits_text(double figure);                          /* "0.125", "1,234" */
 struct figure_text cycles_text(const struct study *study, double npu_cycles); /* in ms if known */
+
+/* With a space before it, unless it is the first. */
+void append_sentence(GString *text, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Appends "a, b, c and 2 more" for an array of const char *. */
 void append_names(GString *text, const GPtrArray *names);

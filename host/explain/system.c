@@ -49,8 +49,8 @@ static void settle_speed(struct study *study, enum port port)
 static void check_speed(struct study *study, enum port port)
 {
     const struct board_fact *stated = &study->profile->system.bytes_per_cycle[port];
-    double measured = ratio(port_peak_beats(&study->activity.ports[port]) * study->beat_bytes,
-                            study->activity.cycles);
+    double measured = ratio(port_peak_beats(&study->run.activity.ports[port]) * study->beat_bytes,
+                            study->run.activity.cycles);
 
     study->speeds[port] = stated->value;
     if (measured > stated->value * SPEED_TOLERANCE) {

@@ -15,18 +15,18 @@ static struct floors find_floors(const struct study *study)
     double cycle = 1000 / profile->system.npu_hz.value;
     double multiplies = study_mac_floor(study, &study->work) / study_sparsity(study);
     struct floors floors = {
-        .macs = known_or(study->activity.macs, multiplies) * cycle,
-        .output_unit = study->activity.output_unit * cycle,
+        .macs = known_or(study->run.activity.macs, multiplies) * cycle,
+        .output_unit = study->run.activity.output_unit * cycle,
         .cpu = fmax(profile->inference_milliseconds - profile->metrics.milliseconds, 0),
     };
 
     for (enum port port = 0; port < PORT_COUNT; port++) {
-        double bytes = port_peak_beats(&study->activity.ports[port]) * study->beat_bytes;
+        double bytes = port_peak_beats(&study->run.activity.ports[port]) * study->beat_bytes;
         double cycles = ratio(bytes, study->speeds[port]);
 
         /* The run itself may show a memory to be a little faster than stated. */
         floors.ports[port] =
-            (cycles > study->activity.cycles ? study->activity.cycles : cycles) * cycle;
+            (cycles > study->run.activity.cycles ? study->run.activity.cycles : cycles) * cycle;
     }
     return floors;
 }
@@ -56,7 +56,7 @@ static void append_floors(GString *text, const struct floors *floors, double now
 
 static void append_missing(GString *text, const struct study *study, const struct floors *floors)
 {
-    const struct port_activity *ports = study->activity.ports;
+    const struct port_activity *ports = study->run.activity.ports;
     g_autoptr(GPtrArray) needs = g_ptr_array_new();
 
     if (!known(floors->macs + port_peak_beats(&ports[PORT_SRAM]) +
@@ -99,7 +99,7 @@ static enum finding_kind judge(const struct study *study, const struct floors *f
         return FINDING_TARGET_OUT_OF_REACH;
     }
     for (enum port port = PORT_COUNT; port-- > 0;) {
-        double bytes = port_peak_beats(&study->activity.ports[port]) * study->beat_bytes;
+        double bytes = port_peak_beats(&study->run.activity.ports[port]) * study->beat_bytes;
 
         if (floors->ports[port] > allowed) {
             g_string_append_printf(
@@ -162,7 +162,7 @@ void study_check_target(struct study *study)
                                      : " is met by the NPU, at %s. CPU time is not known.",
                                milliseconds_text(now).text);
     } else if (!known(profile->metrics.milliseconds)) {
-        g_string_append(text, known(study->activity.cycles)
+        g_string_append(text, known(study->run.activity.cycles)
                                   ? " cannot be judged without --npu-clock."
                                   : " cannot be judged without the NPU's cycles.");
     } else {

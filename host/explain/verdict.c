@@ -1,11 +1,10 @@
 /* Says what bounds each row, the NPU's time, and the whole inference. */
-#include "explain/loads.h"
+#include "explain/study.h"
 
-/* Rows decide for the run when those with a verdict cover this much of its time. */
-#define MIN_DECIDED_SHARE 0.6
 #define MAJORITY 0.5
-#define MIN_MENTIONED_SHARE 0.1
 #define DOMINANT_TRAFFIC 0.8
+/* An active MAC array with less than this share of it in use is worth a remark. */
+#define POORLY_FILLED 0.5
 
 static const struct {
     enum finding_kind finding;
@@ -14,6 +13,9 @@ static const struct {
     [BOUND_UNDECIDED] = {FINDING_BOUND_UNDECIDED, NULL},
     [BOUND_EXTERNAL_MEMORY] = {FINDING_BOUND_EXTERNAL_MEMORY, "external memory"},
     [BOUND_SRAM] = {FINDING_BOUND_SRAM, "SRAM"},
+    [BOUND_MEMORY] = {FINDING_BOUND_MEMORY, "memory"},
+    [BOUND_MIXED] = {FINDING_BOUND_MIXED, "both computing and memory"},
+    [BOUND_PREVIOUS_OPERATION] = {FINDING_BOUND_PREVIOUS_OPERATION, "the waits between operations"},
     [BOUND_WEIGHT_DECODING] = {FINDING_BOUND_WEIGHT_DECODING, "weight decoding"},
     [BOUND_MACS] = {FINDING_BOUND_MACS, "the MACs"},
     [BOUND_OUTPUT_UNIT] = {FINDING_BOUND_OUTPUT_UNIT, "the output unit"},
@@ -21,43 +23,100 @@ static const struct {
     [BOUND_COPIES] = {FINDING_BOUND_COPIES, "copies"},
 };
 
-static void judge_in_isolation(const struct study *study, struct row_study *item)
+static struct figure_text share_text(const struct stretch *stretch, double cycles)
 {
-    struct row *row = item->row;
-    struct activity activity = activity_in_isolation(study->profile, row);
-    g_autofree char *evidence = NULL;
+    return percent_text(fmin(cycles / stretch->activity.cycles, 1));
+}
 
-    if (row->isolated.near_fixed_cost)
-        evidence = g_strdup("Most of its time is the cost of starting a segment.");
-    else
-        item->bound = loads_judge(study, &activity, &row->work, &evidence);
-    if (!evidence || (row->metrics.evidence && !item->bound))
+static void describe_units(const struct stretch *stretch, GString *text)
+{
+    const struct activity *activity = &stretch->activity;
+    const char *verb = known(activity->macs) || !stretch->has_forecast ? "work" : "should work";
+    double macs = stretch_macs(stretch), output = stretch_output_unit(stretch);
+
+    if (stretch->bound == BOUND_WEIGHT_DECODING)
+        append_sentence(text, "The weight decoder works in %s of the cycles.",
+                        share_text(stretch, activity->decoder).text);
+    else if (known(macs + output))
+        append_sentence(text, "The MACs %s in %s of the cycles, and the output unit in %s.", verb,
+                        share_text(stretch, macs).text, share_text(stretch, output).text);
+    else if (known(fmax(macs, output)))
+        append_sentence(text, "%s in %s of the cycles.",
+                        known(macs) ? "The MACs work" : "The output unit works",
+                        share_text(stretch, fmax(macs, output)).text);
+}
+
+static void describe_memory(const struct study *study, const struct stretch *stretch, GString *text)
+{
+    enum port port = stretch->memory == BOUND_SRAM ? PORT_SRAM : PORT_EXTERNAL;
+    double busy = stretch_port_busy(study, stretch, port);
+    const char *name = port == PORT_SRAM ? "SRAM" : "External memory";
+
+    if (stretch->limit && stretch->memory != BOUND_MEMORY && known(busy) &&
+        known(fmax(study->speeds[port], stretch->activity.ports[port].refused_cycles)))
+        append_sentence(text, "%s is busy in %s of the cycles.", name,
+                        share_text(stretch, busy).text);
+}
+
+static void describe(const struct study *study, const struct stretch *stretch,
+                     const struct work *work, GString *text)
+{
+    double filled = ratio(study_mac_floor(study, work), stretch->activity.macs);
+
+    if (!known(stretch->activity.cycles))
         return;
-    g_autofree char *marked = g_strconcat(evidence, " (Isolated counts.)", NULL);
-    row->metrics.evidence = g_intern_string(marked);
+    describe_units(stretch, text);
+    describe_memory(study, stretch, text);
+    if (stretch->bound == BOUND_MACS && filled > 0 && filled < POORLY_FILLED)
+        append_sentence(text, "While active, the array does useful work in %s of its MACs.",
+                        percent_text(filled).text);
+}
+
+static void judge_in_isolation(const struct study *study, struct row_study *item, GString *evidence)
+{
+    struct stretch alone = item->stretch;
+
+    if (item->row->isolated.near_fixed_cost) {
+        if (!evidence->len)
+            g_string_assign(evidence, "Most of its time is the cost of starting a segment.");
+        return;
+    }
+    alone.activity = activity_in_isolation(study->profile, item->row);
+    stretch_break_down(study, &alone, NULL);
+    stretch_judge(study, &alone);
+    if (evidence->len && !alone.bound)
+        return;
+    g_string_truncate(evidence, 0);
+    describe(study, &alone, &item->row->work, evidence);
+    append_sentence(evidence, "(Isolated counts.)");
+    item->stretch.bound = alone.bound;
+    item->stretch.memory = alone.memory;
+    item->stretch.limit = alone.limit;
 }
 
 static void judge_row(const struct study *study, struct row_study *item)
 {
     struct row *row = item->row;
-    g_autofree char *evidence = NULL;
+    struct stretch *stretch = &item->stretch;
 
-    if (row->kind == ROW_REMAINDER || !known(known_or(row->in_place.cycles, row->isolated.cycles)))
+    stretch_break_down(study, stretch, NULL);
+    if (row->kind == ROW_REMAINDER || !row_is_timed(row))
         return;
-    if (known(row->in_place.cycles) && item->activity.blurred)
-        evidence = g_strdup("It is too short to judge at this sampling rate.");
-    else if (known(row->in_place.cycles))
-        item->bound = loads_judge(study, &item->activity, &row->work, &evidence);
-    row->metrics.evidence = g_intern_string(evidence);
-    if (!item->bound && known(row->isolated.cycles))
-        judge_in_isolation(study, item);
-    row->metrics.bound = item->bound;
-}
+    g_autoptr(GString) evidence = g_string_new(NULL);
 
-static void append_sentence(GString *text, const char *sentence)
-{
-    if (sentence)
-        g_string_append_printf(text, "%s%s", text->len ? " " : "", sentence);
+    if (known(row->in_place.cycles) && stretch->activity.blurred) {
+        g_string_assign(evidence, "It is too short to judge at this sampling rate.");
+    } else if (known(row->in_place.cycles)) {
+        stretch_judge(study, stretch);
+        describe(study, stretch, &row->work, evidence);
+    }
+    if (!stretch->bound && known(row->isolated.cycles))
+        judge_in_isolation(study, item, evidence);
+    g_clear_pointer(&row->breakdown, g_array_unref);
+    row->breakdown = stretch_shares(stretch);
+    row->metrics.evidence = evidence->len ? g_intern_string(evidence->str) : NULL;
+    row->metrics.bound = stretch->bound;
+    row->metrics.memory_limit = stretch->limit;
 }
 
 static double share_of(const struct row *row)
@@ -65,96 +124,94 @@ static double share_of(const struct row *row)
     return known_or(row->in_place.share, known_or(row->isolated.share, 0));
 }
 
-/* Averages over a whole network hide that its layers wait for different things. */
-static enum bound judge_by_rows(const struct study *study, GString *evidence)
+/* Totals hide that layers wait for different things, so they show less than the layers do. */
+static void break_down_run(struct study *study)
 {
-    double shares[BOUND_COUNT] = {0}, decided = 0;
-    enum bound leader = BOUND_EXTERNAL_MEMORY;
+    double at_least[CAUSE_COUNT] = {0};
 
-    for (guint i = 0; i < study->row_count; i++)
-        shares[study->rows[i].bound] += share_of(study->rows[i].row);
-    for (enum bound bound = BOUND_EXTERNAL_MEMORY; bound < BOUND_COUNT; bound++) {
-        decided += shares[bound];
-        if (shares[bound] > shares[leader])
-            leader = bound;
+    for (guint i = 0; i < study->row_count && known(study->profile->row_cycles); i++) {
+        const struct stretch *part = &study->rows[i].stretch;
+
+        for (enum cause cause = CAUSE_OUTPUT_UNIT; cause < CAUSE_UNEXPLAINED; cause++)
+            if (part->grounds[cause] == GROUNDS_COUNTERS)
+                accumulate(&at_least[cause], part->cycles[cause]);
     }
-    if (shares[leader] < MIN_MENTIONED_SHARE)
-        return BOUND_UNDECIDED;
+    stretch_break_down(study, &study->run, at_least);
+    g_clear_pointer(&study->profile->breakdown, g_array_unref);
+    study->profile->breakdown = stretch_shares(&study->run);
+}
 
-    g_string_append_printf(evidence, "Layers bound by %s take %s of %s", bounds[leader].title,
-                           percent_text(shares[leader]).text,
-                           known(study->profile->row_cycles) ? "the NPU's time"
-                                                             : "the isolated cycles");
-    for (enum bound bound = BOUND_EXTERNAL_MEMORY; bound < BOUND_COUNT; bound++)
-        if (bound != leader && shares[bound] >= MIN_MENTIONED_SHARE)
-            g_string_append_printf(evidence, ", by %s %s", bounds[bound].title,
-                                   percent_text(shares[bound]).text);
-    g_string_append_c(evidence, '.');
-    return decided >= MIN_DECIDED_SHARE || shares[leader] >= MAJORITY ? leader : BOUND_UNDECIDED;
+/* What the totals leave open, the layers settle if those with most of the time agree. */
+static void consult_rows(struct study *study, GString *evidence)
+{
+    struct stretch *run = &study->run;
+    double shares[BOUND_COUNT] = {0}, limits[MEMORY_LIMIT_COUNT] = {0}, waiting = 0;
+
+    for (guint i = 0; i < study->row_count; i++) {
+        const struct stretch *part = &study->rows[i].stretch;
+        double share = share_of(study->rows[i].row);
+
+        shares[part->bound] += share;
+        limits[part->limit] += share;
+        waiting += bound_is_memory(part->memory) ? share : 0;
+    }
+    for (enum bound bound = BOUND_UNDECIDED + 1; bound < BOUND_COUNT && !run->bound; bound++) {
+        if (shares[bound] <= MAJORITY)
+            continue;
+        run->bound = run->memory = bound;
+        append_sentence(evidence, "Layers bound by %s take %s of %s.", bounds[bound].title,
+                        percent_text(shares[bound]).text,
+                        known(study->profile->row_cycles) ? "the NPU's time"
+                                                          : "the isolated cycles");
+    }
+    for (enum memory_limit limit = MEMORY_LIMIT_LATENCY; limit < MEMORY_LIMIT_COUNT; limit++)
+        if (bound_is_memory(run->memory) && !run->limit && limits[limit] > MAJORITY * waiting)
+            run->limit = limit;
 }
 
 static void describe_traffic(const struct study *study, GString *evidence)
 {
-    const struct activity *run = &study->activity;
-    double external = port_beats(&run->ports[PORT_EXTERNAL]);
-    double share = ratio(external, external + port_beats(&run->ports[PORT_SRAM]));
-    double rate = study->profile->metrics.ports[PORT_EXTERNAL].bytes_per_cycle;
+    const struct port_activity *ports = study->run.activity.ports;
+    double external = port_beats(&ports[PORT_EXTERNAL]);
+    double share = ratio(external, external + port_beats(&ports[PORT_SRAM]));
 
-    if (!(share >= DOMINANT_TRAFFIC) || known(study->speeds[PORT_EXTERNAL]))
-        return;
-    g_string_append_printf(evidence, "%sExternal memory carries %s of the traffic",
-                           evidence->len ? " " : "", percent_text(share).text);
-    if (known(rate))
-        g_string_append_printf(evidence,
-                               ", at %s B/cycle; if that is near its limit, it is "
-                               "the bound",
-                               three_digits_text(rate).text);
-    g_string_append_c(evidence, '.');
+    if (share >= DOMINANT_TRAFFIC)
+        append_sentence(evidence, "External memory carries %s of the traffic.",
+                        percent_text(share).text);
 }
 
-static const char *what_would_decide(const struct study *study)
+static void name_what_would_decide(const struct study *study, GString *evidence)
 {
-    const struct activity *run = &study->activity;
-    bool has_units = known(run->macs + run->output_unit + run->decoder);
-    bool has_beats = known(run->ports[PORT_SRAM].read_beats + run->ports[PORT_EXTERNAL].read_beats);
-    bool has_holds =
-        known(run->ports[PORT_SRAM].held_cycles + run->ports[PORT_EXTERNAL].held_cycles);
-    bool has_speeds = known(study->speeds[PORT_SRAM] + study->speeds[PORT_EXTERNAL]);
+    g_autoptr(GString) missing = activity_missing_events(&study->run.activity, study->npu.kind);
 
-    if (has_units && has_beats && has_holds && known(study->profile->isolated_cycles))
-        return "No one resource dominates.";
-    if (has_units && has_beats && (has_holds || has_speeds) &&
-        !known(study->profile->isolated_cycles))
-        return known(study->profile->row_cycles)
-                   ? "No one resource dominates. Isolated mode judges short layers too."
-                   : "No one resource dominates on average. Sampled mode judges each layer.";
     if (counters_find(&study->profile->run->counters, "cntr0"))
-        return "To decide, name the counters with --events, or count the 'bottleneck' preset.";
-    if (has_beats && study->npu.kind == NPU_UNKNOWN)
-        return "To decide, count the 'bottleneck' preset, or give --npu, --external-speed and "
-               "--sram-speed.";
-    if (has_units && has_beats && !has_speeds)
-        return "To decide, count the 'stalls' preset too, or give --external-speed and "
-               "--sram-speed.";
-    if (has_beats && !has_speeds)
-        return "To decide, count the 'bottleneck' preset, or give --external-speed and "
-               "--sram-speed.";
-    return "To decide, count the 'bottleneck' preset.";
+        append_sentence(evidence, "To decide, name the counters with --events, or count the "
+                                  "'bottleneck' preset.");
+    else if (missing->len)
+        append_sentence(evidence, "To decide, %scount the 'bottleneck' preset, which has %s.",
+                        study->profile->model_path ? "" : "give --model, or ", missing->str);
+    else
+        append_sentence(evidence, "No event counts waits for DMAs or commands. %s.",
+                        study->profile->model_path
+                            ? "Describe the board, so that the forecast can show them"
+                            : "Give --model, so that the forecast can show them");
 }
 
-static enum bound judge_npu(struct study *study, GString *evidence)
+static void judge_npu(struct study *study, GString *evidence)
 {
-    g_autofree char *overall = NULL;
-    enum bound by_rows = judge_by_rows(study, evidence);
-    enum bound by_totals = loads_judge(study, &study->activity, &study->work, &overall);
+    struct stretch *run = &study->run;
 
-    if (!by_rows || by_rows == by_totals)
-        append_sentence(evidence, overall);
-    if (!by_rows && !by_totals) {
+    stretch_judge(study, run);
+    consult_rows(study, evidence);
+    describe(study, run, &study->work, evidence);
+    if (!run->bound) {
         describe_traffic(study, evidence);
-        append_sentence(evidence, what_would_decide(study));
+        name_what_would_decide(study, evidence);
+    } else if (run->memory == BOUND_EXTERNAL_MEMORY && !run->limit &&
+               !known(study->speeds[PORT_EXTERNAL])) {
+        append_sentence(evidence, "To tell latency from bandwidth, give --external-speed or count "
+                                  "the 'bottleneck' preset.");
     }
-    return by_rows ? by_rows : by_totals;
 }
 
 /* Returns whether the inference spends less of its time on the NPU than on one other thing. */
@@ -181,6 +238,24 @@ static bool judge_cpu(const struct study *study, enum bound *bound, GString *evi
     return true;
 }
 
+static void add_verdict(struct study *study, enum bound bound, const char *evidence)
+{
+    static const char *const limit_titles[MEMORY_LIMIT_COUNT] = {"", " latency", " bandwidth"};
+    const struct stretch *run = &study->run;
+    bool is_mixed = bound == BOUND_MIXED;
+    const char *unit =
+        stretch_busier_unit(run) == BOUND_MACS ? "both the MACs and " : "both the output unit and ";
+    struct finding *verdict =
+        findings_add(study->findings, bounds[bound].finding, "Bound by %s%s%s. %s",
+                     is_mixed ? unit : "", bounds[is_mixed ? run->memory : bound].title,
+                     limit_titles[study->profile->metrics.memory_limit], evidence);
+
+    g_strchomp(verdict->message);
+    for (guint i = 0; i < study->row_count; i++)
+        if (study->rows[i].stretch.bound == bound)
+            finding_add_row(verdict, i);
+}
+
 void study_judge(struct study *study)
 {
     struct metrics *metrics = &study->profile->metrics;
@@ -188,29 +263,21 @@ void study_judge(struct study *study)
 
     for (guint i = 0; i < study->row_count; i++)
         judge_row(study, &study->rows[i]);
-    if (!known(study->activity.cycles) &&
+    break_down_run(study);
+    if (!known(study->run.activity.cycles) &&
         !known(known_or(study->profile->row_cycles, study->profile->isolated_cycles)))
         return;
 
-    enum bound bound = study->npu_bound = judge_npu(study, evidence);
-    bool off_npu = judge_cpu(study, &bound, evidence);
-    metrics->bound = bound;
+    judge_npu(study, evidence);
+    metrics->bound = study->run.bound;
+    bool off_npu = judge_cpu(study, &metrics->bound, evidence);
+    metrics->memory_limit = off_npu ? MEMORY_LIMIT_UNKNOWN : study->run.limit;
     metrics->evidence = g_intern_string(evidence->str);
-
-    if (!bound) {
-        findings_add(study->findings, bounds[bound].finding, "%s %s",
+    if (metrics->bound)
+        add_verdict(study, metrics->bound, evidence->str);
+    else
+        findings_add(study->findings, FINDING_BOUND_UNDECIDED, "%s %s",
                      off_npu ? "The NPU is not the bound."
                              : "These counters cannot say what bounds the run.",
                      evidence->str);
-        return;
-    }
-    double share = 0;
-    for (guint i = 0; i < study->row_count; i++)
-        share += study->rows[i].bound == bound ? share_of(study->rows[i].row) : 0;
-    struct finding *verdict = findings_add(
-        study->findings, bounds[bound].finding, "Bound by %s%s. %s", bounds[bound].title,
-        share > 0 && share < MAJORITY ? " more than by anything else" : "", evidence->str);
-    for (guint i = 0; i < study->row_count; i++)
-        if (study->rows[i].bound == bound)
-            finding_add_row(verdict, i);
 }

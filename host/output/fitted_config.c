@@ -1,11 +1,13 @@
 #include "output/fitted_config.h"
 
+#define MIN_TRANSACTIONS 16
+
 static const char *const basis_notes[] = {
-    [FIT_MEASURED] = "measured while it was the bound",
-    [FIT_STATED] = "as stated; not measured, as it was never the bound",
-    [FIT_COMPILED] = "as last compiled for; not measured, as it was never the bound",
-    [FIT_BUS] = "the bus's limit; not measured, as it was never the bound",
-    [FIT_AT_LEAST] = "the fastest measured; the memory may be faster",
+    [FIT_MEASURED] = "measured while its bandwidth was the limit",
+    [FIT_STATED] = "as stated, since its bandwidth was not seen to be the limit",
+    [FIT_COMPILED] = "as last compiled for, since its bandwidth was not seen to be the limit",
+    [FIT_BUS] = "the most that the bus carries; the memory may be slower",
+    [FIT_AT_LEAST] = "only the fastest rate seen; the memory may be faster",
 };
 
 static void write_number(FILE *file, const char *format, double value)
@@ -15,17 +17,37 @@ static void write_number(FILE *file, const char *format, double value)
     fputs(g_ascii_formatd(text, sizeof text, format, value), file);
 }
 
+static void write_latency(FILE *file, const char *name, const struct fitted_memory *memory)
+{
+    struct latency measured = memory->measured_latency;
+
+    if (known(measured.high))
+        fprintf(file, "; Half of the reads took %.0f cycles or more, and half under %.0f.\n",
+                measured.low, measured.high);
+    else if (known(measured.low))
+        fprintf(file, "; Half of the reads took %.0f cycles or more.\n", measured.low);
+    else if (memory->latency_is_stated)
+        fputs("; The latency is as stated. Count the 'latency' preset to check it.\n", file);
+    else
+        fputs("; The latency is a placeholder. Count the 'latency' preset to find it.\n", file);
+    fprintf(file, "%s_read_latency=%.0f\n%s_write_latency=%.0f\n", name, memory->read_latency, name,
+            memory->write_latency);
+}
+
 static void write_memory(FILE *file, const char *name, const struct fitted_memory *memory,
                          unsigned burst_bytes)
 {
+    double under_way = memory->bytes_per_cycle / memory->ports * memory->read_latency / burst_bytes;
+    double at_once = fmax(MIN_TRANSACTIONS, ceil(2 * under_way));
+
     fputs("; ", file);
     write_number(file, "%.4g", memory->bytes_per_cycle);
     fprintf(file, " bytes a cycle: %s.\n%s_clock_scale=", basis_notes[memory->basis], name);
     write_number(file, "%.6g", memory->clock_scale);
     fprintf(file, "\n%s_ports_used=%u\n", name, memory->ports);
     fprintf(file, "%s_burst_length=%u\n", name, burst_bytes);
-    fprintf(file, "%s_read_latency=32\n%s_write_latency=32\n", name, name);
-    fprintf(file, "%s_max_reads=16\n%s_max_writes=16\n", name, name);
+    write_latency(file, name, memory);
+    fprintf(file, "%s_max_reads=%.0f\n%s_max_writes=%.0f\n", name, at_once, name, at_once);
 }
 
 static void write_mode(FILE *file, const char *name, const char *constants, const char *arena)
@@ -44,8 +66,8 @@ void output_fitted_config(FILE *file, const struct fit *fit)
     fprintf(file,
             "; Use: --config ./THIS.ini --system-config Ethos_U%s_Fitted --memory-mode MODE\n",
             product);
-    fputs("; A measured speed has the memory's latency in it. Burst lengths, latencies and\n"
-          "; transfers in flight are not measured, and are set so as not to slow it again.\n",
+    fputs("; Burst lengths and transfers in flight are set so as to allow each speed, and the\n"
+          "; latency of writes follows that of reads.\n",
           file);
     if (fit->npu.kind == NPU_U55)
         fputs("; Keep Ethos_U55 at the start of the name: Vela tells the ports' width by it.\n",

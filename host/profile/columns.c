@@ -43,6 +43,7 @@ const struct field metrics_fields[] = {
      .title = "External"},
     {SAME(FIELD_CHOICE, bound), .choices = bound_keys,
      COLUMN("Bound by", IN_FOLD | IN_CSV | IN_PAGE)},
+    {SAME(FIELD_CHOICE, memory_limit), .choices = memory_limit_keys},
     {SAME(FIELD_NAME, evidence)},
     {0},
 };
@@ -138,6 +139,7 @@ static double bar_of(const struct row *layer, const struct profile *profile)
 #define OWNER struct row
 GETTER(get_index, json_integer(item->index))
 GETTER(get_share, json_figure(share_of(self, item->holder->whole)))
+GETTER(get_forecast, json_figure(self->forecast ? self->forecast->cycles : UNKNOWN))
 GETTER(get_bar, json_figure(bar_of(self, item->holder->whole)))
 GETTER(show_number, self->kind == ROW_REMAINDER ? json_null() : json_index(self->number))
 
@@ -163,9 +165,13 @@ const struct field layer_fields[] = {
     {DERIVED("share", FIELD_FIGURE, get_share), COLUMN("Share", FOR_PEOPLE), .look = LOOK_PERCENT},
     {DERIVED("bar", FIELD_FIGURE, get_bar), COLUMN("", FOR_PEOPLE), .look = LOOK_BAR},
     {FIGURE(estimate_cycles), COLUMN("Vela", EVERYWHERE)},
-    {SAME(FIELD_ARRAY, spans), .members = span_fields},
+    {SAME(FIELD_ARRAY, spans), .members = span_fields, .size = sizeof(struct span)},
     {SAME(FIELD_OBJECT, work), .members = work_fields, .title = "Work"},
     {SAME(FIELD_OBJECT, metrics), .members = metrics_fields, .title = "Derived"},
+    {BREAKDOWN_FIELD},
+    {FORECAST_FIELD},
+    {DERIVED("forecast_cycles", FIELD_FIGURE, get_forecast),
+     COLUMN("Forecast", IN_PAGE | NOT_IN_JSON)},
     {0},
 };
 #undef OWNER

@@ -17,4 +17,13 @@ extern const char *const layer_kind_keys[];
 /* Whether its in-place cycles are only a share of a gap between samples. */
 bool layer_is_unseen(const struct row *layer);
 
+extern const struct field cause_share_fields[], what_if_fields[], expectation_fields[];
+
+/* The fields of a run or a row that hold its breakdown and its forecast. */
+#define BREAKDOWN_FIELD                                                                            \
+    SAME(FIELD_ARRAY, breakdown), .members = cause_share_fields, .size = sizeof(struct cause_share)
+#define FORECAST_FIELD                                                                             \
+    SAME(FIELD_OBJECT, forecast), .is_pointer = true, .members = expectation_fields,               \
+                                  .size = sizeof(struct expectation)
+
 #endif

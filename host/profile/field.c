@@ -26,7 +26,7 @@ void field_each(const struct field *field, const struct item *item,
     } else if (field->type == FIELD_ARRAY) {
         GArray *array = *(GArray *const *)at;
 
-        for (guint i = 0; i < array->len; i++)
+        for (guint i = 0; array && i < array->len; i++)
             visit(&visitor, array->data + (size_t)i * g_array_get_element_size(array));
     } else {
         for (guint i = 0; i < length_of(*(GPtrArray *const *)at); i++)

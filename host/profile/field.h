@@ -27,7 +27,7 @@ enum field_type {
     FIELD_COUNTER_RUNS, /* the same, for their turns */
     FIELD_TEXTS,        /* GPtrArray of char *, or NULL */
     FIELD_NUMBERS,      /* GArray of 32-bit numbers, none negative, or NULL */
-    FIELD_ARRAY,        /* GArray of structs with `members` */
+    FIELD_ARRAY,        /* GArray of structs with `members`, or NULL */
     FIELD_OBJECT,       /* a struct with `members`; null unless `present` */
     FIELD_INLINE,       /* the same, but its keys join those around it; left out unless `present` */
     FIELD_LIST,         /* GPtrArray of structs with `members`, or NULL; or what `each` visits */
@@ -76,6 +76,7 @@ struct field {
     enum field_type type;
     size_t offset;
     bool is_pointer;            /* to an object, which is absent if that is NULL */
+    size_t size;                /* of that object or an array's element, which a reader zeroes */
     const char *const *choices; /* NULL-terminated; "" stands for null */
     const struct field *members;
 

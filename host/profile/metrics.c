@@ -8,6 +8,9 @@ const char *const bound_keys[] = {
     [BOUND_UNDECIDED] = "undecided",
     [BOUND_EXTERNAL_MEMORY] = "external-memory",
     [BOUND_SRAM] = "sram",
+    [BOUND_MEMORY] = "memory",
+    [BOUND_MIXED] = "mixed",
+    [BOUND_PREVIOUS_OPERATION] = "previous-operation",
     [BOUND_WEIGHT_DECODING] = "weight-decoding",
     [BOUND_MACS] = "macs",
     [BOUND_OUTPUT_UNIT] = "output-unit",
@@ -16,6 +19,8 @@ const char *const bound_keys[] = {
     [BOUND_NOT_JUDGED] = "",
     NULL,
 };
+
+const char *const memory_limit_keys[] = {"", "latency", "bandwidth", NULL};
 
 void metrics_init(struct metrics *metrics)
 {

@@ -27,6 +27,9 @@ enum bound {
     BOUND_UNDECIDED,
     BOUND_EXTERNAL_MEMORY,
     BOUND_SRAM,
+    BOUND_MEMORY, /* both, or one that cannot be told from the other */
+    BOUND_MIXED,  /* memory as much as the MACs or the output unit */
+    BOUND_PREVIOUS_OPERATION,
     BOUND_WEIGHT_DECODING,
     BOUND_MACS,
     BOUND_OUTPUT_UNIT,
@@ -39,6 +42,22 @@ enum bound {
 /* "undecided", "external-memory"...; NULL-terminated. */
 extern const char *const bound_keys[];
 
+static inline bool bound_is_memory(enum bound bound)
+{
+    return bound == BOUND_EXTERNAL_MEMORY || bound == BOUND_SRAM || bound == BOUND_MEMORY;
+}
+
+/* In what way a memory is too slow. */
+enum memory_limit {
+    MEMORY_LIMIT_UNKNOWN,
+    MEMORY_LIMIT_LATENCY,
+    MEMORY_LIMIT_BANDWIDTH,
+    MEMORY_LIMIT_COUNT,
+};
+
+/* "", "latency", "bandwidth"; NULL-terminated. */
+extern const char *const memory_limit_keys[];
+
 /* UNKNOWN, or NULL, wherever the data cannot tell. Fractions run from 0 to 1. */
 struct metrics {
     double milliseconds;
@@ -49,6 +68,7 @@ struct metrics {
     double macs_per_byte;
     struct port_use ports[PORT_COUNT];
     enum bound bound;
+    enum memory_limit memory_limit;
     const char *evidence; /* interned */
 };
 

@@ -18,6 +18,8 @@ static void row_free(void *item)
     g_ptr_array_unref(row->operations);
     counters_clear(&row->in_place.counters);
     counters_clear(&row->isolated.counters);
+    g_clear_pointer(&row->breakdown, g_array_unref);
+    g_clear_pointer(&row->forecast, g_rc_box_release);
     g_free(row);
 }
 
@@ -47,6 +49,9 @@ void profile_free(struct profile *profile)
     g_clear_pointer(&profile->files_used, g_ptr_array_unref);
     g_ptr_array_unref(profile->rows);
     g_ptr_array_unref(profile->parts);
+    g_clear_pointer(&profile->breakdown, g_array_unref);
+    g_clear_pointer(&profile->what_ifs, g_array_unref);
+    g_clear_pointer(&profile->forecast, g_rc_box_release);
     g_free(profile);
 }
 

@@ -4,6 +4,7 @@
 
 #include "input/run.h"
 #include "model/model.h"
+#include "profile/breakdown.h"
 #include "profile/metrics.h"
 
 enum clock {
@@ -77,11 +78,19 @@ struct row {
     struct isolated isolated;
     GArray *spans; /* of struct span; empty without in-place figures */
     struct metrics metrics;
+    /* Both are NULL unless the row was timed. */
+    GArray *breakdown; /* of struct cause_share */
+    struct expectation *forecast;
 
     /* Its kernels and the DMAs that feed them: const struct operation *, which the model owns.
      * Empty in a profile read back from JSON. */
     GPtrArray *operations;
 };
+
+static inline bool row_is_timed(const struct row *row)
+{
+    return known(row->in_place.cycles) || known(row->isolated.cycles);
+}
 
 enum part_kind {
     PART_NPU_JOB,      /* between the hooks of a stream's job */
@@ -120,6 +129,10 @@ struct profile {
     double inference_milliseconds; /* the whole inference; metrics.milliseconds is the NPU's part */
     struct work work;
     struct metrics metrics;
+    /* Each of these may be NULL, and shared with other runs. */
+    GArray *breakdown; /* of struct cause_share */
+    GArray *what_ifs;  /* of struct what_if, the likeliest to save most first */
+    struct expectation *forecast;
 
     enum clock clock;  /* of every in-place figure */
     double row_cycles; /* what the rows' in-place cycles add up to, or UNKNOWN */

@@ -132,13 +132,17 @@ static bool append_number(struct reader *reader, G_GNUC_UNUSED const struct fiel
     return true;
 }
 
-static bool append_span(struct reader *reader, const struct field *field, json_t *value, void *into)
+static bool append_struct(struct reader *reader, const struct field *field, json_t *value,
+                          void *into)
 {
-    struct span span = {UNKNOWN, UNKNOWN};
+    GArray **array = into;
+    g_autofree void *element = g_malloc0(field->size);
 
-    if (!read_members(reader, field->members, value, &span))
+    if (!read_members(reader, field->members, value, element))
         return false;
-    g_array_append_val(*(GArray **)into, span);
+    if (!*array)
+        *array = g_array_new(FALSE, FALSE, (guint)field->size);
+    g_array_append_vals(*array, element, 1);
     return true;
 }
 
@@ -199,10 +203,12 @@ static bool read_value(struct reader *reader, const struct field *field, json_t 
         return read_array(reader, field, value, at, append_text);
     case FIELD_NUMBERS:
         return read_array(reader, field, value, at, append_number);
-    case FIELD_ARRAY: /* a report's only one is of spans */
-        return read_array(reader, field, value, at, append_span);
+    case FIELD_ARRAY:
+        return read_array(reader, field, value, at, append_struct);
     case FIELD_OBJECT:
     case FIELD_INLINE:
+        if (field->is_pointer && !*(void **)at)
+            *(void **)at = g_rc_box_alloc0(field->size);
         return read_members(reader, field->members, value, field->is_pointer ? *(void **)at : at);
     case FIELD_LIST:
         return read_array(reader, field, value, at, append_item);

@@ -1,5 +1,7 @@
 #include "profile/schema.h"
 
+#include "profile/latency.h"
+
 #define SHOWN (IN_TABLE | IN_PAGE)
 #define FOLDED (IN_FOLD | IN_PAGE)
 #define COUNTERS SAME(FIELD_COUNTERS, counters), COLUMN("", FOLDED), .heading = "event_"
@@ -111,6 +113,7 @@ const struct field finding_fields[] = {
 
 static const struct field run_finding_fields[] = {
     {.type = FIELD_INLINE, .members = finding_fields},
+    {FIGURE(least_saving_cycles)},
     {FIGURE(saving_cycles)},
     {SAME(FIELD_TEXT, change)},
     {SAME(FIELD_TEXT, method)},
@@ -233,6 +236,19 @@ static const struct field per_inference_fields[] = {
     {0},
 };
 
+GETTER(get_sram_low, json_figure(latency_of(self->run, PORT_SRAM).low))
+GETTER(get_sram_high, json_figure(latency_of(self->run, PORT_SRAM).high))
+GETTER(get_external_low, json_figure(latency_of(self->run, PORT_EXTERNAL).low))
+GETTER(get_external_high, json_figure(latency_of(self->run, PORT_EXTERNAL).high))
+
+static const struct field latency_fields[] = {
+    {DERIVED("sram_low", FIELD_FIGURE, get_sram_low)},
+    {DERIVED("sram_high", FIELD_FIGURE, get_sram_high)},
+    {DERIVED("external_low", FIELD_FIGURE, get_external_low)},
+    {DERIVED("external_high", FIELD_FIGURE, get_external_high)},
+    {0},
+};
+
 const struct field profile_fields[] = {
     {SAME(FIELD_INLINE, run), .is_pointer = true, .members = run_fields},
     {.key = "model", .type = FIELD_OBJECT, .members = model_fields},
@@ -240,6 +256,11 @@ const struct field profile_fields[] = {
     {.key = "per_inference", .type = FIELD_OBJECT, .members = per_inference_fields},
     {SAME(FIELD_OBJECT, work), .members = work_fields},
     {SAME(FIELD_OBJECT, metrics), .members = metrics_fields},
+    {BREAKDOWN_FIELD},
+    {AT("what_if", FIELD_ARRAY, what_ifs), .members = what_if_fields,
+     .size = sizeof(struct what_if)},
+    {FORECAST_FIELD},
+    {.key = "latency", .type = FIELD_OBJECT, .members = latency_fields},
     {SAME(FIELD_LIST, parts), .members = part_fields, .add = add_part},
     {AT("layers", FIELD_LIST, rows), .members = layer_fields, .add = add_layer},
     {0},

@@ -1,7 +1,5 @@
 #include "profile/share.h"
 
-#include <string.h>
-
 static guint hash_texts(const void *array)
 {
     const GPtrArray *texts = array;
@@ -22,18 +20,27 @@ static gboolean same_texts(const void *first, const void *second)
     return same;
 }
 
+/* Of numbers, or of structs of them without padding. */
+static GString bytes_of(const void *array)
+{
+    GArray *numbers = (GArray *)array;
+
+    return (GString){.str = numbers->data,
+                     .len = (gsize)numbers->len * g_array_get_element_size(numbers)};
+}
+
 static guint hash_numbers(const void *array)
 {
-    const GArray *numbers = array;
+    GString bytes = bytes_of(array);
 
-    return g_string_hash(&(GString){.str = numbers->data, .len = numbers->len * sizeof(guint)});
+    return g_string_hash(&bytes);
 }
 
 static gboolean same_numbers(const void *first, const void *second)
 {
-    const GArray *a = first, *b = second;
+    GString a = bytes_of(first), b = bytes_of(second);
 
-    return a->len == b->len && (!a->len || memcmp(a->data, b->data, a->len * sizeof(guint)) == 0);
+    return ((const GArray *)first)->len == ((const GArray *)second)->len && g_string_equal(&a, &b);
 }
 
 static guint hash_finding(const void *item)
@@ -50,8 +57,9 @@ static gboolean same_finding(const void *first, const void *second)
 
     return a->code == b->code && a->severity == b->severity &&
            g_str_equal(a->message, b->message) && g_strcmp0(a->method, b->method) == 0 &&
-           known_or(a->saving_cycles, -1) == known_or(b->saving_cycles, -1) && a->rows == b->rows &&
-           a->weight_ranges == b->weight_ranges;
+           known_or(a->saving_cycles, -1) == known_or(b->saving_cycles, -1) &&
+           known_or(a->least_saving_cycles, -1) == known_or(b->least_saving_cycles, -1) &&
+           a->rows == b->rows && a->weight_ranges == b->weight_ranges;
 }
 
 struct pool pool_make(void)
@@ -91,17 +99,24 @@ static GPtrArray *share_texts(const struct pool *pool, GPtrArray *texts)
                       (GDestroyNotify)g_ptr_array_unref);
 }
 
+static GArray *share_numbers(const struct pool *pool, GArray *numbers)
+{
+    return first_copy(pool->numbers, numbers, (acquire_function *)g_array_ref,
+                      (GDestroyNotify)g_array_unref);
+}
+
 void pool_share(const struct pool *pool, struct profile *profile)
 {
     struct run *run = profile->run;
 
     run->labels = share_texts(pool, run->labels);
+    profile->breakdown = share_numbers(pool, profile->breakdown);
+    profile->what_ifs = share_numbers(pool, profile->what_ifs);
     for (guint i = 0; i < run->findings->len; i++) {
         struct finding *finding = run->findings->pdata[i];
 
         finding->weight_ranges = share_texts(pool, finding->weight_ranges);
-        finding->rows = first_copy(pool->numbers, finding->rows, (acquire_function *)g_array_ref,
-                                   (GDestroyNotify)g_array_unref);
+        finding->rows = share_numbers(pool, finding->rows);
         run->findings->pdata[i] =
             first_copy(pool->findings, finding, g_rc_box_acquire, finding_release);
     }

@@ -1,37 +1,127 @@
 #include "explain/advice/advice.h"
 
-static char *with_promise(const struct study *study, const char *change, double saving_cycles)
+struct target {
+    guint row;
+    double high;
+};
+
+static char *with_saving(const struct study *study, const struct finding *advice)
 {
-    return g_strdup_printf("%s Saves at most %s, %s of the NPU's time.", change,
-                           cycles_text(study, saving_cycles).text,
-                           percent_text(ratio(saving_cycles, study->activity.cycles)).text);
+    double cycles = study->run.activity.cycles;
+    double low = advice->least_saving_cycles, high = advice->saving_cycles;
+
+    /* Release 0.1.0 stored only the most. */
+    if (!(low >= MIN_SAVING_SHARE / 2 * cycles))
+        return g_strdup_printf("%s Saves up to %s of the NPU's time (%s), and perhaps nothing.",
+                               advice->change, percent_text(ratio(high, cycles)).text,
+                               cycles_text(study, high).text);
+    return g_strdup_printf("%s Saves %s to %s of the NPU's time (%s to %s).", advice->change,
+                           percent_text(low / cycles).text, percent_text(high / cycles).text,
+                           cycles_text(study, low).text, cycles_text(study, high).text);
 }
 
-void advice_restate(const struct study *study, enum finding_kind kind)
+void advice_restate(const struct study *study)
 {
-    struct finding *advice = findings_find(study->profile->run->findings, kind);
+    const GPtrArray *findings = study->profile->run->findings;
 
-    if (!advice || !advice->change)
-        return;
-    g_free(advice->message);
-    advice->message = with_promise(study, advice->change, advice->saving_cycles);
+    for (guint i = 0; i < findings->len; i++) {
+        struct finding *advice = findings->pdata[i];
+
+        if (advice->change && !finding_has_trait(advice, TRAIT_ASSUMED)) {
+            g_free(advice->message);
+            advice->message = with_saving(study, advice);
+        }
+    }
 }
 
 struct finding *advice_add(struct study *study, enum finding_kind kind, const char *change,
-                           double saving_cycles, const char *method)
+                           struct saving saving, const char *method)
 {
-    /* Sums of upper bounds, or of isolated cycles, can pass the whole. */
-    if (saving_cycles > study->activity.cycles)
-        saving_cycles = study->activity.cycles;
+    double cycles = study->run.activity.cycles;
 
-    double share = ratio(saving_cycles, study->activity.cycles);
-
-    if (!(share >= MIN_SAVING_SHARE))
+    if (!((saving.low + saving.high) / 2 >= MIN_SAVING_SHARE * cycles))
         return NULL;
-    g_autofree char *message = with_promise(study, change, saving_cycles);
-    struct finding *advice = findings_add(study->findings, kind, "%s", message);
-    advice->saving_cycles = ceil(saving_cycles);
+    struct finding *advice = findings_add(study->findings, kind, "%s", "");
+
+    /* Sums of upper bounds, or of isolated cycles, can pass the whole. */
+    advice->saving_cycles = ceil(fmin(saving.high, cycles));
+    advice->least_saving_cycles = floor(fmin(saving.low, advice->saving_cycles));
     advice->change = g_strdup(change);
     advice->method = g_strdup(method);
+    g_free(advice->message);
+    advice->message = with_saving(study, advice);
     return advice;
+}
+
+double row_cycles(const struct study *study, const struct row_study *item)
+{
+    const struct expectation *forecast = &item->stretch.forecast;
+    const struct row *row = item->row;
+
+    if (known(item->stretch.activity.cycles))
+        return item->stretch.activity.cycles;
+    if (known(row->in_place.cycles) && study->profile->clock == CLOCK_NPU)
+        return row->in_place.cycles;
+    if (!item->stretch.has_forecast)
+        return UNKNOWN;
+    return study->is_as_forecast
+               ? forecast->cycles
+               : forecast->by_cause[CAUSE_MACS] + forecast->by_cause[CAUSE_OUTPUT_UNIT];
+}
+
+/* Whatever else the row spends may have been hidden behind the MACs, and the output unit was. */
+double least_of_macs_saved(const struct study *study, const struct row_study *item, double saved)
+{
+    double macs = stretch_macs(&item->stretch);
+    double rival = fmax(row_cycles(study, item) - macs, stretch_output_unit(&item->stretch));
+
+    /* On a board that is slower than forecast, no row is known not to be waiting. */
+    if (!known(item->stretch.activity.cycles) && !study->is_as_forecast)
+        return 0;
+    return LEAST_OF_CEILING * fmax(fmin(saved, macs - rival), 0);
+}
+
+struct targets targets_make(void)
+{
+    return (struct targets){.rows = g_array_new(FALSE, FALSE, sizeof(struct target))};
+}
+
+void targets_clear(struct targets *targets)
+{
+    g_array_unref(targets->rows);
+}
+
+void targets_add(struct targets *targets, const struct study *study, guint row,
+                 struct saving saving)
+{
+    const struct target target = {row, saving.high};
+
+    if (!known(saving.low) || !(saving.high > 0))
+        return;
+    g_array_append_val(targets->rows, target);
+    targets->saving.low += fmin(saving.low, saving.high);
+    targets->saving.high += saving.high;
+    accumulate(&targets->cycles, row_cycles(study, &study->rows[row]));
+}
+
+static int compare_targets(const void *a, const void *b)
+{
+    return descending(((const struct target *)a)->high, ((const struct target *)b)->high);
+}
+
+void targets_advise(struct targets *targets, struct study *study, enum finding_kind kind,
+                    const char *before, const char *after, const char *method)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    g_autoptr(GString) change = g_string_new(before);
+
+    g_array_sort(targets->rows, compare_targets);
+    for (guint i = 0; i < targets->rows->len; i++)
+        g_ptr_array_add(
+            names, study->rows[g_array_index(targets->rows, struct target, i).row].row->short_name);
+    append_names(change, names);
+    g_string_append(change, after);
+    struct finding *advice = advice_add(study, kind, change->str, targets->saving, method);
+    for (guint i = 0; advice && i < targets->rows->len; i++)
+        finding_add_row(advice, g_array_index(targets->rows, struct target, i).row);
 }

@@ -1,20 +1,41 @@
-/* Adds advice in one form, with its promise. */
+/* Adds advice in one form, with what it would save. */
 #ifndef NPUPROF_EXPLAIN_ADVICE_ADVICE_H
 #define NPUPROF_EXPLAIN_ADVICE_ADVICE_H
 
 #include "explain/study.h"
 
-/* Advice that promises less of the time than this is not given. */
-#define MIN_SAVING_SHARE 0.01
-
-/* The message is `change`, then the most that it could save. NULL if that is too little. */
+/* The message is `change`, then the range of what it would save. NULL if that is too little, or
+ * not known. */
 struct finding *advice_add(struct study *study, enum finding_kind kind, const char *change,
-                           double saving_cycles, const char *method);
+                           struct saving saving, const char *method);
 
-/* Words a saved report's promise for the present clock, where it cannot be worked out afresh. */
-void advice_restate(const struct study *study, enum finding_kind kind);
+/* Words the savings of a saved report's advice for the present clock, where they cannot be worked
+ * out afresh. */
+void advice_restate(const struct study *study);
 
-#define SLACK_METHOD                                                                               \
-    "The NPU's cycles, less those in which the MACs or the output unit are known to be working."
+/* The NPU cycles of a row as measured, or else as forecast; UNKNOWN with neither. */
+double row_cycles(const struct study *study, const struct row_study *item);
+
+/* Of the cycles that a change takes from a row's MACs, those that surely shorten the row. */
+double least_of_macs_saved(const struct study *study, const struct row_study *item, double saved);
+
+/* Layers that one change would make faster. */
+typedef struct targets {
+    GArray *rows; /* of struct target */
+    struct saving saving;
+    double cycles;
+} Targets;
+
+struct targets targets_make(void);
+void targets_clear(struct targets *targets);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Targets, targets_clear)
+
+/* A row whose time is not known is left out. */
+void targets_add(struct targets *targets, const struct study *study, guint row,
+                 struct saving saving);
+
+/* As advice_add. The change is `before`, the names of the rows with most to gain, and `after`. */
+void targets_advise(struct targets *targets, struct study *study, enum finding_kind kind,
+                    const char *before, const char *after, const char *method);
 
 #endif

@@ -57,16 +57,23 @@ static gboolean cannot_be_trimmed(void *key G_GNUC_UNUSED, void *value, void *co
     return !trim->produced || !trim->consumed || !trim->target;
 }
 
-/* Multiplies `remaining` by the least that the trim leaves of a layer's work on that side, and
- * `padding` by what the side is padded by now. */
-static void apply_trim(GHashTable *trims, struct side side, double *remaining, double *padding)
+/* What trimming does to a layer, as factors. */
+struct effect {
+    double least_left; /* of its work, if that shrinks with whole bricks */
+    double macs_left;  /* of its MAC cycles */
+    double padding;    /* what its MACs are padded by now */
+};
+
+static void apply_trim(GHashTable *trims, struct side side, struct effect *effect)
 {
     const struct trim *trim = g_hash_table_lookup(trims, GUINT_TO_POINTER(side.channels));
+    double padded = rounded_up(side.channels, MAX(side.step, 1));
 
     if (!trim)
         return;
-    *remaining *= trim->target / rounded_up(side.channels, MAX(side.step, BRICK));
-    *padding *= rounded_up(side.channels, MAX(side.step, 1)) / side.channels;
+    effect->least_left *= trim->target / rounded_up(side.channels, MAX(side.step, BRICK));
+    effect->macs_left *= rounded_up(trim->target, MAX(side.step, 1)) / padded;
+    effect->padding *= padded / side.channels;
 }
 
 static int compare_numbers(const void *a, const void *b)
@@ -87,58 +94,45 @@ static void append_trims(GString *text, GHashTable *trims)
 
 static double most_cycles(const struct study *study, const struct row_study *item)
 {
-    if (!known(item->row->in_place.cycles) || study->profile->clock != CLOCK_NPU)
-        return item->activity.cycles;
-    return item->row->in_place.high;
+    if (known(item->row->in_place.high) && study->profile->clock == CLOCK_NPU)
+        return item->row->in_place.high;
+    return row_cycles(study, item);
 }
 
 static void advise(struct study *study, GHashTable *trims)
 {
-    g_autoptr(GArray) rows = g_array_new(FALSE, FALSE, sizeof(guint));
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    double saving = 0, floor_after = 0, macs = 0, wasted = 0;
+    g_auto(Targets) targets = targets_make();
+    double macs = 0, wasted = 0;
 
     for (guint i = 0; i < study->row_count; i++) {
-        const struct row *row = study->rows[i].row;
-        double remaining = 1, padding = 1;
+        const struct row_study *item = &study->rows[i];
+        struct effect effect = {1, 1, 1};
         struct side input, output;
 
-        find_sides(row, &input, &output);
-        apply_trim(trims, input, &remaining, &padding);
-        apply_trim(trims, output, &remaining, &padding);
-        floor_after += known_or(study_mac_floor(study, &row->work), 0) * remaining;
-        if (remaining == 1)
+        find_sides(item->row, &input, &output);
+        apply_trim(trims, input, &effect);
+        apply_trim(trims, output, &effect);
+        if (effect.least_left == 1)
             continue;
-        saving += most_cycles(study, &study->rows[i]) * (1 - remaining);
-        macs += known_or(row->work.macs, 0);
-        wasted += known_or(row->work.macs, 0) * (padding - 1);
-        g_array_append_val(rows, i);
-        if (padding > 1)
-            g_ptr_array_add(names, row->short_name);
+        double macs_saved = stretch_macs(&item->stretch) * (1 - effect.macs_left);
+
+        targets_add(&targets, study, i,
+                    (struct saving){least_of_macs_saved(study, item, macs_saved),
+                                    most_cycles(study, item) * (1 - effect.least_left)});
+        macs += known_or(item->row->work.macs, 0);
+        wasted += known_or(item->row->work.macs, 0) * (effect.padding - 1);
     }
-    /* Untimed layers could hold any of the time, so their MACs must show that they matter. */
-    if (!known(saving) && !(wasted >= study->work.padded_macs * MIN_WASTE))
-        return;
 
     g_autoptr(GString) change = g_string_new("Trim channels (");
     append_trims(change, trims);
     g_string_append_printf(change, ") and retrain: padding them wastes %s of the MACs in ",
                            percent_text(ratio(wasted, macs + wasted)).text);
-    append_names(change, names);
-    g_string_append_c(change, '.');
-    struct finding *advice = advice_add(
-        study, FINDING_CHANNEL_PADDING, change->str,
-        known_or(saving, study->activity.cycles - floor_after),
-        known(saving) ? "Each layer's time, as if all of it shrank with its padded channels."
-                      : "The NPU's cycles, less those that the trimmed network's multiplies need. "
-                        "A sampled run gives a closer figure.");
-    if (advice)
-        advice->rows = g_steal_pointer(&rows);
+    targets_advise(&targets, study, FINDING_CHANNEL_PADDING, change->str, ".",
+                   "From part of the padding's MAC cycles to that share of the layers' time.");
 }
 
 void study_advise_on_channels(struct study *study)
 {
-    advice_restate(study, FINDING_CHANNEL_PADDING);
     if (!study->model || !study->covers_model)
         return;
 

@@ -1,5 +1,38 @@
 /* Time that the inference spends away from the NPU. */
+#include <string.h>
+
 #include "explain/advice/advice.h"
+
+/* Names, each once, in the order they were added. */
+typedef struct name_list {
+    GPtrArray *names;
+    GHashTable *seen;
+} NameList;
+
+static struct name_list name_list_make(void)
+{
+    return (struct name_list){g_ptr_array_new(), g_hash_table_new(g_str_hash, g_str_equal)};
+}
+
+static void name_list_clear(struct name_list *list)
+{
+    g_ptr_array_unref(list->names);
+    g_hash_table_unref(list->seen);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(NameList, name_list_clear)
+
+static void add_once(struct name_list *list, const char *name)
+{
+    if (g_hash_table_add(list->seen, (void *)name))
+        g_ptr_array_add(list->names, (void *)name);
+}
+
+/* Such an operator only converts to or from float, for the application or for another operator. */
+static bool is_conversion(const char *name)
+{
+    return strstr(name, "quantize_per_tensor") || g_str_equal(name, "QUANTIZE") ||
+           g_str_equal(name, "DEQUANTIZE");
+}
 
 static int compare_parts(const void *first, const void *second)
 {
@@ -9,75 +42,104 @@ static int compare_parts(const void *first, const void *second)
     return descending(a, b);
 }
 
-static void add_once(GPtrArray *names, GHashTable *seen, const char *name)
-{
-    if (g_hash_table_add(seen, (void *)name))
-        g_ptr_array_add(names, (void *)name);
-}
-
 static void advise(struct study *study, enum finding_kind kind, const char *change,
-                   double cpu_cycles, const char *method)
+                   struct saving cpu_cycles, const char *method)
 {
     const struct system *system = &study->profile->system;
-    double seconds = ratio(cpu_cycles, system->cpu_hz.value);
-    double share = ratio(cpu_cycles, study->profile->cpu_cycles);
+    double all = study->profile->cpu_cycles, hz = system->cpu_hz.value;
 
-    if (!(share >= MIN_SAVING_SHARE))
+    if (!((cpu_cycles.low + cpu_cycles.high) / 2 >= MIN_SAVING_SHARE * all))
         return;
-    g_autofree char *amount = known(seconds)
-                                  ? g_strdup(milliseconds_text(seconds * 1000).text)
-                                  : g_strdup_printf("%s CPU cycles", grouped(cpu_cycles).text);
-    struct finding *advice =
-        findings_add(study->findings, kind, "%s Saves at most %s, %s of the inference.", change,
-                     amount, percent_text(share).text);
-    advice->saving_cycles = ceil(seconds * system->npu_hz.value);
+    g_autofree char *amount =
+        known(hz) ? g_strdup_printf("%s to %s", milliseconds_text(cpu_cycles.low / hz * 1000).text,
+                                    milliseconds_text(cpu_cycles.high / hz * 1000).text)
+                  : g_strdup_printf("%s to %s CPU cycles", grouped(cpu_cycles.low).text,
+                                    grouped(cpu_cycles.high).text);
+    struct finding *advice = findings_add(
+        study->findings, kind, "%s Saves %s to %s of the inference (%s).", change,
+        percent_text(cpu_cycles.low / all).text, percent_text(cpu_cycles.high / all).text, amount);
+    advice->least_saving_cycles = floor(cpu_cycles.low / hz * system->npu_hz.value);
+    advice->saving_cycles = ceil(cpu_cycles.high / hz * system->npu_hz.value);
     advice->method = g_strdup(method);
+}
+
+static bool does_real_work(const struct part *part)
+{
+    return part->kind == PART_NPU_JOB ||
+           (part->kind == PART_CPU_OPERATOR && !is_conversion(part->name));
+}
+
+/* The CPU cycles of the conversions before all other work, and after it. */
+static double float_ends(const GPtrArray *parts)
+{
+    double cycles = 0, since_work = 0;
+    bool begun = false;
+
+    for (guint i = 0; i < parts->len; i++) {
+        const struct part *part = parts->pdata[i];
+
+        if (does_real_work(part)) {
+            cycles += begun ? 0 : since_work;
+            since_work = 0;
+            begun = true;
+        } else if (part->kind == PART_CPU_OPERATOR) {
+            since_work += known_or(part->cpu_cycles, 0);
+        }
+    }
+    return cycles + since_work;
+}
+
+static void advise_on_fallbacks(struct study *study, const GPtrArray *fallbacks, double ends)
+{
+    g_auto(NameList) list = name_list_make();
+    g_autoptr(GString) change = g_string_new("Replace what runs on the CPU with operators that "
+                                             "Vela supports: ");
+    double own = study_part_cycles(study, PART_CPU_OPERATOR) - ends;
+    double most = own + known_or(study_part_cycles(study, PART_OTHER), 0);
+    /* With those operators gone, the jobs between them become one. */
+    bool splits = run_mean(study->profile->run, study->profile->run->jobs) > 1;
+
+    for (guint i = 0; i < fallbacks->len; i++)
+        add_once(&list, ((struct part *)fallbacks->pdata[i])->name);
+    append_names(change, list.names);
+    g_string_append_c(change, '.');
+    if (splits)
+        most += known_or(study_part_cycles(study, PART_BACKEND), 0) +
+                known_or(study_part_cycles(study, PART_COPY), 0);
+    if (own >= study->profile->cpu_cycles * MIN_SAVING_SHARE)
+        advise(study, FINDING_MOVE_OPERATORS, change->str,
+               (struct saving){LEAST_OF_CEILING * own, most},
+               splits ? "From part of their time to all CPU time between the NPU's jobs."
+                      : "From part of their time to all of it, and the runtime's between them.");
 }
 
 static void advise_on_operators(struct study *study)
 {
     const GPtrArray *parts = study->profile->parts;
-    g_autoptr(GPtrArray) operators = g_ptr_array_new();
+    g_autoptr(GPtrArray) fallbacks = g_ptr_array_new();
+    double ends = float_ends(parts);
 
     for (guint i = 0; i < parts->len; i++) {
         struct part *part = parts->pdata[i];
 
-        if (part->kind == PART_CPU_OPERATOR && part->cpu_cycles > 0)
-            g_ptr_array_add(operators, part);
+        if (part->kind == PART_CPU_OPERATOR && part->cpu_cycles > 0 && !is_conversion(part->name))
+            g_ptr_array_add(fallbacks, part);
     }
-    if (!operators->len)
-        return;
-    g_ptr_array_sort(operators, compare_parts);
-
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GString) change = g_string_new("Replace what runs on the CPU with operators that "
-                                             "Vela supports: ");
-    for (guint i = 0; i < operators->len; i++)
-        add_once(names, seen, ((struct part *)operators->pdata[i])->name);
-    append_names(change, names);
-    g_string_append_c(change, '.');
-
-    double cycles = study_part_cycles(study, PART_CPU_OPERATOR) +
-                    known_or(study_part_cycles(study, PART_OTHER), 0);
-    /* With those operators gone, the jobs between them become one. */
-    bool splits = run_mean(study->profile->run, study->profile->run->jobs) > 1;
-    if (splits)
-        cycles += known_or(study_part_cycles(study, PART_BACKEND), 0) +
-                  known_or(study_part_cycles(study, PART_COPY), 0);
-    if (study_part_cycles(study, PART_CPU_OPERATOR) >=
-        study->profile->cpu_cycles * MIN_SAVING_SHARE)
-        advise(study, FINDING_MOVE_OPERATORS, change->str, cycles,
-               splits ? "All CPU time outside the NPU's jobs, which they split, as if the NPU's "
-                        "own time stayed the same."
-                      : "Their time and the runtime's between operators, as if the NPU's own time "
-                        "stayed the same.");
+    g_ptr_array_sort(fallbacks, compare_parts);
+    if (fallbacks->len)
+        advise_on_fallbacks(study, fallbacks, ends);
+    advise(study, FINDING_FLOAT_INPUTS,
+           "Use int8 inputs and outputs: the CPU converts them from and to float. ExecuTorch has "
+           "the QuantizeInputs and QuantizeOutputs passes for that, and LiteRT "
+           "inference_input_type.",
+           (struct saving){LEAST_OF_CEILING * ends, ends},
+           "The conversions' time, part of which may move into the application.");
 }
 
 static void warn_of_untimed_operators(struct study *study)
 {
-    g_autoptr(GPtrArray) types = g_ptr_array_new();
-    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    g_auto(NameList) fallbacks = name_list_make();
+    g_auto(NameList) conversions = name_list_make();
     guint count = 0;
 
     for (guint i = 0; i < length_of(study->model->steps); i++) {
@@ -85,7 +147,7 @@ static void warn_of_untimed_operators(struct study *study)
 
         if (step->stream < 0) {
             count++;
-            add_once(types, seen, step->type);
+            add_once(is_conversion(step->type) ? &conversions : &fallbacks, step->type);
         }
     }
     if (!count)
@@ -94,7 +156,11 @@ static void warn_of_untimed_operators(struct study *study)
     bool is_in_other =
         study->cpu_time == CPU_TIME_CREDIBLE && known(study_part_cycles(study, PART_OTHER));
 
-    append_names(list, types);
+    append_names(list, fallbacks.names);
+    if (conversions.names->len)
+        g_string_append(list, list->len ? ", with conversions to and from float"
+                                        : "conversions to and from float, which int8 inputs and "
+                                          "outputs would remove");
     findings_add(study->findings, FINDING_CPU_OPERATORS_UNTIMED,
                  "%u operator%s on the CPU (%s). The NPU's figures leave that time out; %s.", count,
                  count == 1 ? " runs" : "s run", list->str,
@@ -105,6 +171,7 @@ static void warn_of_untimed_operators(struct study *study)
 void study_advise_on_cpu(struct study *study)
 {
     bool credible = study->cpu_time == CPU_TIME_CREDIBLE;
+    double copies = study_part_cycles(study, PART_COPY);
 
     if (study->model && !(credible && known(study_part_cycles(study, PART_CPU_OPERATOR))))
         warn_of_untimed_operators(study);
@@ -114,5 +181,6 @@ void study_advise_on_cpu(struct study *study)
     advise(study, FINDING_MOVE_COPIES,
            "Cut the copies into and out of the NPU's arena: keep inputs and outputs in int8 and "
            "in the NPU's layout, in fast memory.",
-           study_part_cycles(study, PART_COPY), "The measured time of all copies.");
+           (struct saving){LEAST_OF_CEILING * copies, copies},
+           "From part of the copies' measured time to all of it.");
 }

@@ -4,6 +4,7 @@
 /* Traffic under this share of the expected is next to none; over MOST it is nearly all. */
 #define LITTLE 0.1
 #define MOST 0.9
+#define MIN_ARENA_SHARE 0.03
 #define MAX_SPEED_RATIO 1.5
 #define MAX_ESTIMATE_RATIO 1.25
 
@@ -12,13 +13,27 @@ static bool area_is(const char *area, const char *name)
     return area && g_ascii_strcasecmp(area, name) == 0;
 }
 
-/* It is advice if the misplaced memory holds the run back, and otherwise a warning. */
+/* It is advice if the misplaced memory holds the run back, and otherwise a warning. Compiling again
+ * for where things are may save nothing, so the range starts at 0. */
 static void report_mode(struct study *study, enum bound cause, const char *mismatch)
 {
+    struct saving saving = {0, study->savings[UPGRADE_IDEAL_MEMORY].high};
+
     if (!study_is_held_by(study, cause) ||
-        !advice_add(study, FINDING_MEMORY_MODE, mismatch, study_memory_slack(study), SLACK_METHOD))
+        !advice_add(study, FINDING_MEMORY_MODE, mismatch, saving, "What ideal memory would save."))
         findings_add(study->findings, FINDING_MEMORY_MODE, "%s", mismatch)->severity =
             SEVERITY_WARNING;
+}
+
+void study_advise_on_arena(struct study *study)
+{
+    struct saving saving = study->savings[UPGRADE_ARENA_IN_SRAM];
+
+    if (saving.low >= MIN_ARENA_SHARE * study->run.activity.cycles)
+        advice_add(study, FINDING_MOVE_ARENA,
+                   "Put the arena in SRAM, or give Vela a larger --arena-cache-size: feature maps "
+                   "pass through external memory.",
+                   saving, "What the whole arena in SRAM would save.");
 }
 
 void study_advise_on_memory_mode(struct study *study)
@@ -28,6 +43,7 @@ void study_advise_on_memory_mode(struct study *study)
     double weight_reads = ratio(ports[PORT_EXTERNAL].read_bytes, study->work.weight_bytes);
     double external_writes = ratio(ports[PORT_EXTERNAL].write_bytes,
                                    ports[PORT_EXTERNAL].write_bytes + ports[PORT_SRAM].write_bytes);
+    bool uses_cache = !study->outlook || study->outlook->forecast->cost.read_bytes[PORT_SRAM] > 0;
     /* Vela calls the constants of Sram_Only "On-chip Flash", and puts them on the second port. */
     bool weights_in_sram =
         area_is(vela->weights_area, "SRAM") || area_is(vela->weights_area, "On-chip Flash");
@@ -42,7 +58,7 @@ void study_advise_on_memory_mode(struct study *study)
                     "Vela placed the arena in DRAM, but nothing is written through the external "
                     "port. If the arena is in SRAM, compile with --memory-mode Shared_Sram.");
     else if (area_is(vela->feature_map_area, "DRAM") && ports[PORT_SRAM].read_bytes == 0 &&
-             study_is_held_by(study, BOUND_EXTERNAL_MEMORY))
+             uses_cache && study_is_held_by(study, BOUND_EXTERNAL_MEMORY))
         report_mode(study, BOUND_EXTERNAL_MEMORY,
                     "Vela planned on a cache in SRAM, but nothing is read through the SRAM port. "
                     "Give the driver its fast memory, in SRAM.");
@@ -65,8 +81,10 @@ static void compare_speed(struct study *study)
     double assumed = ratio(vela->external_bytes_per_second, vela->clock_hz);
     double stated = study->speeds[PORT_EXTERNAL];
     double averaged = study->profile->metrics.ports[PORT_EXTERNAL].bytes_per_cycle;
-    /* An average says that memory is at least so fast, and no faster only if it is the bound. */
-    bool average_tells = averaged > assumed || study->npu_bound == BOUND_EXTERNAL_MEMORY;
+    /* An average says that memory is at least so fast, and no faster only if its bandwidth is the
+     * bound. */
+    bool average_tells = averaged > assumed || (study->run.bound == BOUND_EXTERNAL_MEMORY &&
+                                                study->run.limit == MEMORY_LIMIT_BANDWIDTH);
     double actual = known_or(stated, average_tells ? averaged : UNKNOWN);
 
     if (averaged > 0 && (actual > assumed * MAX_SPEED_RATIO || assumed > actual * MAX_SPEED_RATIO))
@@ -103,7 +121,8 @@ static void compare_estimate(struct study *study)
         return;
     for (guint i = 0; i < study->row_count; i++) {
         const struct row_study *item = &study->rows[i];
-        double by = (item->activity.cycles - item->row->estimate_cycles) * (versus > 1 ? 1 : -1);
+        double by =
+            (item->stretch.activity.cycles - item->row->estimate_cycles) * (versus > 1 ? 1 : -1);
 
         if (by > furthest_by) {
             furthest = i;

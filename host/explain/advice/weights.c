@@ -12,6 +12,8 @@
 #define MIN_READ_SHARE 0.9
 /* The same for one row, whose counters are less exact. */
 #define MIN_ROW_READ_SHARE 0.7
+/* With all weights in SRAM likely to save less than this, none is worth the trouble. */
+#define MIN_LIKELY_SHARE 0.05
 
 struct range {
     uint64_t start, end;
@@ -104,32 +106,36 @@ static double sustained_rate(const struct study *study)
     double bytes = 0, cycles = 0;
 
     for (guint i = 0; i < study->row_count; i++) {
-        const struct activity *activity = &study->rows[i].activity;
+        const struct activity *activity = &study->rows[i].stretch.activity;
 
-        if (study->rows[i].bound == BOUND_EXTERNAL_MEMORY &&
+        if (study->rows[i].stretch.bound == BOUND_EXTERNAL_MEMORY &&
             known(external_reads(study, activity))) {
             bytes += external_reads(study, activity);
             cycles += activity->cycles;
         }
     }
     return known_or(ratio(bytes, cycles),
-                    ratio(external_reads(study, &study->activity), study->activity.cycles));
+                    ratio(external_reads(study, &study->run.activity), study->run.activity.cycles));
 }
 
 static double guess_gain(const struct study *study, const struct candidate *candidate, double rate)
 {
     const struct row_study *item = &study->rows[candidate->row];
     double fetching = candidate->fetched / rate;
-    double working = known_or(fmax(item->activity.macs, item->activity.output_unit),
+    double working = known_or(fmax(item->stretch.activity.macs, item->stretch.activity.output_unit),
                               known_or(study_mac_floor(study, &item->row->work), 0));
 
-    if (item->bound && item->bound != BOUND_EXTERNAL_MEMORY)
+    if (study->is_as_forecast && item->stretch.has_forecast)
+        return item->stretch.forecast.cycles -
+               item->stretch.forecast.after[UPGRADE_WEIGHTS_IN_SRAM];
+    if (item->stretch.bound && item->stretch.memory != BOUND_EXTERNAL_MEMORY &&
+        item->stretch.memory != BOUND_MEMORY)
         return 0;
-    if (!known(item->activity.cycles))
+    if (!known(item->stretch.activity.cycles))
         return fetching - working;
     if (candidate->streamed)
-        fetching = fmax(fetching, external_reads(study, &item->activity) / rate);
-    return fmin(fetching, item->activity.cycles - working);
+        fetching = fmax(fetching, external_reads(study, &item->stretch.activity) / rate);
+    return fmin(fetching, item->stretch.activity.cycles - working);
 }
 
 /* Returns how much the run must read for all of them. */
@@ -160,7 +166,7 @@ static double rule_out_moved(const struct study *study, GArray *candidates)
 
     for (guint row = 0, next = 0; next < candidates->len; row++) {
         struct candidate *candidate = &g_array_index(candidates, struct candidate, next);
-        double reads = known_or(external_reads(study, &study->rows[row].activity), 0);
+        double reads = known_or(external_reads(study, &study->rows[row].stretch.activity), 0);
 
         unclaimed += reads;
         if (candidate->row == row) {
@@ -172,7 +178,7 @@ static double rule_out_moved(const struct study *study, GArray *candidates)
                 candidate->gain = 0;
             }
             /* Commands and neighbours' weights can account for a small layer's reads. */
-            if (candidate->gain < study->activity.cycles * MIN_SAVING_SHARE)
+            if (candidate->gain < study->run.activity.cycles * MIN_SAVING_SHARE)
                 candidate->gain = 0;
         }
         unclaimed = CLAMP(unclaimed, 0, reads);
@@ -252,22 +258,82 @@ static GPtrArray *list_ranges(const struct study *study, const GArray *candidate
     return texts;
 }
 
+static int compare_sram_ranges(const void *first, const void *second)
+{
+    const struct sram_range *a = first, *b = second;
+
+    return a->stream != b->stream ? (a->stream > b->stream) - (a->stream < b->stream)
+                                  : (a->start > b->start) - (a->start < b->start);
+}
+
+static double forecast_with_chosen(const struct study *study, const GArray *candidates)
+{
+    g_autoptr(GArray) all = g_array_new(FALSE, TRUE, sizeof(struct sram_range));
+    guint kept = 0;
+
+    for (guint i = 0; i < candidates->len; i++) {
+        const struct candidate *candidate = &g_array_index(candidates, struct candidate, i);
+
+        for (guint j = 0; candidate->chosen && j < candidate->ranges->len; j++) {
+            const struct range *range = &g_array_index(candidate->ranges, struct range, j);
+            /* The array clears the padding, which is part of the forecaster's key. */
+            g_array_set_size(all, all->len + 1);
+            struct sram_range *added = &g_array_index(all, struct sram_range, all->len - 1);
+
+            added->stream = (guint)study->rows[candidate->row].row->stream;
+            added->start = range->start;
+            added->bytes = range->end - range->start;
+        }
+    }
+    g_array_sort(all, compare_sram_ranges);
+    struct sram_range *ranges = (struct sram_range *)(void *)all->data;
+    for (guint i = 0; i < all->len; i++) {
+        struct sram_range *last = kept ? &ranges[kept - 1] : NULL;
+
+        if (last && last->stream == ranges[i].stream &&
+            ranges[i].start <= last->start + last->bytes)
+            last->bytes = MAX(last->bytes, ranges[i].start + ranges[i].bytes - last->start);
+        else
+            ranges[kept++] = ranges[i];
+    }
+    return outlook_with_ranges(study->outlook, study->model, g_array_set_size(all, kept));
+}
+
+/* `fetching` is the time of the reads that may be theirs, and `gain` the sum of their guesses. */
+static struct finding *add_chosen(struct study *study, const GArray *candidates, const char *change,
+                                  double fetching, double gain)
+{
+    struct saving all = study->savings[UPGRADE_WEIGHTS_IN_SRAM];
+    double high = fmin(fetching, all.high);
+
+    if (study->outlook && study->is_as_forecast)
+        return advice_add(study, FINDING_MOVE_WEIGHTS, change,
+                          study_saving_by_forecast(study, forecast_with_chosen(study, candidates)),
+                          "The forecast with them in SRAM.");
+    return advice_add(study, FINDING_MOVE_WEIGHTS, change,
+                      (struct saving){fmin(LEAST_OF_CEILING * fmin(gain, high), all.low), high},
+                      study->model ? "The time to read them, at the measured rate."
+                                   : "The time to read them, at the measured rate. For their byte "
+                                     "ranges, report from the log with --model.");
+}
+
 static void advise_chosen(struct study *study, const GArray *candidates, double rate,
                           double unexplained)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     g_autoptr(GString) change = g_string_new(NULL);
-    double bytes = 0, reads = unexplained, smallest = UNKNOWN;
+    double bytes = 0, reads = unexplained, gain = 0, smallest = UNKNOWN;
 
     for (guint i = 0; i < candidates->len; i++) {
         const struct candidate *candidate = &g_array_index(candidates, struct candidate, i);
 
-        if (candidate->gain >= study->activity.cycles * MIN_SAVING_SHARE)
+        if (candidate->gain >= study->run.activity.cycles * MIN_SAVING_SHARE)
             smallest = fmin(smallest, candidate->bytes);
         if (candidate->chosen) {
             g_ptr_array_add(names, study->rows[candidate->row].row->short_name);
             bytes += candidate->bytes;
             reads += candidate->fetched;
+            gain += candidate->gain;
         }
     }
     if (study->assumptions->sram_budget_bytes > 0 &&
@@ -284,23 +350,10 @@ static void advise_chosen(struct study *study, const GArray *candidates, double 
                                 ? "."
                                 : " (--sram-budget chooses for the SRAM you have).");
 
-    double slack = study_memory_slack(study);
-    g_autofree char *method =
-        g_strdup_printf("The %s that may be read for these layers, at the measured %s B/cycle, as "
-                        "if none of it overlapped other work.",
-                        bytes_text(reads).text, three_digits_text(rate).text);
-    struct finding *advice =
-        advice_add(study, FINDING_MOVE_WEIGHTS, change->str, fmin(reads / rate, slack),
-                   reads / rate < slack ? method : SLACK_METHOD);
+    struct finding *advice = add_chosen(study, candidates, change->str, reads / rate, gain);
     if (!advice)
         return;
     advice->weight_ranges = list_ranges(study, candidates);
-    if (!study->model) {
-        g_autofree char *how = advice->method;
-
-        advice->method =
-            g_strconcat(how, " For their byte ranges, report from the log with --model.", NULL);
-    }
     for (guint i = 0; i < candidates->len; i++)
         if (g_array_index(candidates, struct candidate, i).chosen)
             finding_add_row(advice, g_array_index(candidates, struct candidate, i).row);
@@ -309,36 +362,26 @@ static void advise_chosen(struct study *study, const GArray *candidates, double 
 /* Where it is not known whose weights are being read. */
 static void advise_in_general(struct study *study)
 {
-    const struct port_activity *external = &study->activity.ports[PORT_EXTERNAL];
-    double reads = external_reads(study, &study->activity);
-    bool only_constants = study->npu.kind == NPU_U55 || external->write_beats == 0;
+    double reads = external_reads(study, &study->run.activity);
 
     if (!known(reads))
         return;
     g_autofree char *change = g_strdup_printf(
-        "Move %s into SRAM: the NPU reads %s from external memory.%s",
-        only_constants ? "weights" : "weights or feature maps", bytes_text(reads).text,
-        known(study->work.weight_bytes + study->profile->row_cycles)
-            ? ""
-            : " A sampled run with --model shows which layers gain most.");
-    /* All SRAM's ports could carry them, and any external port that is wired to SRAM. */
-    double ports = port_count(study->npu, PORT_SRAM) + port_count(study->npu, PORT_EXTERNAL);
-    double on_the_bus =
-        (external->read_beats + known_or(study->activity.ports[PORT_SRAM].read_beats, 0)) / ports;
-    double slack = study_memory_slack(study), beyond_bus = study->activity.cycles - on_the_bus;
-    advice_add(study, FINDING_MOVE_WEIGHTS, change, fmin(slack, beyond_bus),
-               slack <= beyond_bus ? SLACK_METHOD
-                                   : "The NPU's cycles, less those that its reads need at one beat "
-                                     "a cycle on every port.");
+        "Move weights into SRAM: the NPU reads %s from external memory.%s", bytes_text(reads).text,
+        known(study->work.weight_bytes) ? "" : " With --model, npuprof shows which gain most.");
+    advice_add(study, FINDING_MOVE_WEIGHTS, change, study->savings[UPGRADE_WEIGHTS_IN_SRAM],
+               "What all of them would save.");
 }
 
 void study_advise_on_weights(struct study *study)
 {
-    if (!study_is_held_by(study, BOUND_EXTERNAL_MEMORY))
+    struct saving all = study->savings[UPGRADE_WEIGHTS_IN_SRAM];
+
+    if (!((all.low + all.high) / 2 >= MIN_LIKELY_SHARE * study->run.activity.cycles))
         return;
 
     g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(struct candidate));
-    double reads = external_reads(study, &study->activity);
+    double reads = external_reads(study, &study->run.activity);
     double rate = sustained_rate(study);
 
     g_array_set_clear_func(candidates, candidate_clear);

@@ -23,6 +23,7 @@ function showDetail() {
     byId("detail"),
     html.h3(layer.short_name),
     bound && html.p(swatch(bound), html.b(`${boundTitle(bound)}. `), evidence),
+    breakdownBar(layer),
     [...Map.groupBy(layerColumns(), (column) => column.group)].map(group),
     layer.name !== layer.short_name && [html.h4("Whole name"), layer.name],
     about.length > 0 && html.h4("Findings that name it"),

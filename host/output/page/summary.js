@@ -98,7 +98,7 @@ function findingLine(finding) {
   const tags = { advice: "Advice", warning: "Warning", note: "Note" };
   const styles = { advice: "good", warning: "warning", note: "muted" };
   const tag = known(finding.saving_cycles)
-    ? `≤ ${count(finding.saving_cycles)} cycles`
+    ? `${count(finding.least_saving_cycles ?? 0)}–${count(finding.saving_cycles)} cycles`
     : tags[finding.severity];
   const method =
     finding.method &&
@@ -130,8 +130,13 @@ function showFindings() {
     findingsOf("verdict").map(({ message }) => html.p(swatch(boundOf(view.run)), message)),
   );
   fill(
+    byId("breakdown"),
+    breakdownBar(view.run),
+    view.run.sections.what_ifs.map(({ text }) => html.p(text)),
+  );
+  fill(
     byId("findings"),
-    advice.length > 0 && html.h2("What to change, and the most it could save"),
+    advice.length > 0 && html.h2("What to change, and what it should save"),
     advice.map(findingLine),
     tally.length > 0 &&
       html.details(

@@ -3,16 +3,9 @@
 function sharesByKind(parts) {
   const shareOf = (kind) =>
     parts.reduce((sum, part) => sum + ((part.kind === kind && part.share) || 0), 0);
-  const kinds = Object.entries(PART_KINDS)
-    .map(([kind, look]) => ({ ...look, share: shareOf(kind) }))
-    .filter(({ share }) => share > 0);
-  const piece = ({ colour, share }) => html.div({ "data-bound": colour, style: `flex: ${share}` });
-  const key = ({ title, colour, share }) => html.span(swatch(colour), `${title} ${percent(share)}`);
-  if (!kinds.length) return [];
-  return [
-    html.div({ class: "stack" }, kinds.map(piece)),
-    html.p({ class: "legend caption" }, kinds.map(key)),
-  ];
+  return stackedBar(
+    Object.entries(PART_KINDS).map(([kind, look]) => ({ ...look, share: shareOf(kind) })),
+  );
 }
 
 components.push({

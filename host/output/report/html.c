@@ -50,7 +50,7 @@ static void add_sections(json_t *run, const struct profile *profile)
     } sections[] = {
         {"layers", section_layers},   {"parts", section_parts},       {"streams", section_streams},
         {"regions", section_regions}, {"counters", section_counters}, {"summary", section_summary},
-        {"sources", section_sources},
+        {"sources", section_sources}, {"what_ifs", section_what_ifs},
     };
     json_t *all = json_object();
 

@@ -18,6 +18,8 @@ static inline bool has_too_many_parts(const struct output *output, const struct 
 /* A line for each run, and their findings by kind. */
 void section_runs(const struct output *output, const GPtrArray *profiles);
 
+void section_breakdown(const struct output *output, const struct profile *profile);
+void section_what_ifs(const struct output *output, const struct profile *profile);
 void section_summary(const struct output *output, const struct profile *profile);
 void section_layers(const struct output *output, const struct profile *profile);
 void section_parts(const struct output *output, const struct profile *profile);

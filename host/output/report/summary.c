@@ -1,4 +1,5 @@
 #include "output/report/sections.h"
+#include "profile/latency.h"
 #include "profile/quantity.h"
 
 /* Writes the clauses gathered so far, if any, and empties the list. */
@@ -39,6 +40,13 @@ static void put_times(const struct output *output, const struct profile *profile
               "more NPU cycles between the driver's hooks");
     put_item(output, "Stopped", clauses);
 
+    if (profile->forecast)
+        add_count(clauses, profile->forecast->cycles, "cycles, from the model's commands");
+    if (profile->forecast && known(profile->npu_cycles))
+        add_clause(clauses, "; ", "the run took %.2f times that",
+                   ratio(profile->npu_cycles, profile->forecast->cycles));
+    put_item(output, "Forecast", clauses);
+
     add_count(clauses, profile->estimate_cycles, "cycles, estimated by Vela");
     if (known(profile->metrics.versus_estimate))
         add_clause(clauses, "; ", "the run took %.2f times that", profile->metrics.versus_estimate);
@@ -57,7 +65,7 @@ static void put_times(const struct output *output, const struct profile *profile
 }
 
 static void put_port(const struct output *output, const char *tag, const struct port_use *port,
-                     GString *clauses)
+                     struct latency latency, GString *clauses)
 {
     add_count(clauses, port->read_bytes, "B read");
     add_count(clauses, port->write_bytes, "B written");
@@ -66,6 +74,10 @@ static void put_port(const struct output *output, const char *tag, const struct 
     if (known(port->megabytes_per_second))
         add_clause(clauses, ", ", "%.1f MB/s", port->megabytes_per_second);
     add_percent(clauses, port->busy, "of its stated speed");
+    if (known(latency.high))
+        add_clause(clauses, ", ", "latency %.0f to %.0f cycles", latency.low, latency.high);
+    else if (known(latency.low))
+        add_clause(clauses, ", ", "latency over %.0f cycles", latency.low);
     put_item(output, tag, clauses);
 }
 
@@ -91,8 +103,9 @@ void section_summary(const struct output *output, const struct profile *profile)
     add_percent(clauses, metrics->mac_utilisation, "of the NPU's peak");
     add_percent(clauses, metrics->mac_active, "of cycles active");
     put_item(output, "MACs", clauses);
-    put_port(output, "SRAM", &metrics->ports[PORT_SRAM], clauses);
-    put_port(output, "External", &metrics->ports[PORT_EXTERNAL], clauses);
+    put_port(output, "SRAM", &metrics->ports[PORT_SRAM], latency_of(run, PORT_SRAM), clauses);
+    put_port(output, "External", &metrics->ports[PORT_EXTERNAL], latency_of(run, PORT_EXTERNAL),
+             clauses);
 
     add_count(clauses, run_mean(run, run->inputs.bytes), "B in");
     add_count(clauses, run_mean(run, run->outputs.bytes), "B out");

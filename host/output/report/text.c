@@ -59,6 +59,8 @@ static void put_run(const struct output *output, const GPtrArray *profiles, guin
         prose_title(output, "%s", name);
     put_identity(output, run);
     put_findings(output, run, NULL, SEVERITY_DAMAGE, SEVERITY_VERDICT);
+    section_breakdown(output, profile);
+    section_what_ifs(output, profile);
     section_summary(output, profile);
     put_findings(output, run, NULL, SEVERITY_WARNING, SEVERITY_WARNING);
     section_parts(output, profile);

@@ -1,0 +1,34 @@
+#include "output/report/sections.h"
+
+void section_breakdown(const struct output *output, const struct profile *profile)
+{
+    struct item holder = item_of(profile, 0, NULL);
+    g_autoptr(Table) table = table_new(output, cause_share_fields);
+
+    /* One share alone is all that is unexplained. */
+    if (!profile->breakdown || profile->breakdown->len < 2)
+        return;
+    for (guint i = 0; i < profile->breakdown->len; i++) {
+        struct item share =
+            item_of(&g_array_index(profile->breakdown, struct cause_share, i), i, &holder);
+
+        table_add(table, &share);
+    }
+    if (output->format != FORMAT_MARKDOWN)
+        prose_break(output);
+    prose_table(table);
+}
+
+void section_what_ifs(const struct output *output, const struct profile *profile)
+{
+    g_autoptr(GString) clauses = g_string_new(NULL);
+
+    for (guint i = 0; profile->what_ifs && i < profile->what_ifs->len; i++) {
+        const struct what_if *what_if = &g_array_index(profile->what_ifs, struct what_if, i);
+
+        add_clause(clauses, "; ", "%.0f%% to %.0f%% with %s", 100 * what_if->low,
+                   100 * what_if->high, upgrade_titles[what_if->change]);
+    }
+    if (clauses->len)
+        prose_paragraph(output, STYLE_PLAIN, "The NPU's time should fall by %s.", clauses->str);
+}
