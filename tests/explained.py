@@ -40,3 +40,13 @@ def verdict(run):
     (only,) = [item for item in run["findings"] if item["code"].startswith("bound-")]
     assert only["code"] == f"bound-{run['metrics']['bound']}"
     return run["metrics"]["bound"]
+
+
+def shares(owner):
+    """The breakdown of a run or a layer, by cause."""
+    return {item["cause"]: item["share"] for item in owner["breakdown"]}
+
+
+def what_if(run, change):
+    (only,) = [item for item in run["what_if"] if item["change"] == change]
+    return only["low"], only["high"]
