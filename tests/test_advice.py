@@ -36,6 +36,10 @@ def profile(model, *flags, mode="sampled", **board):
     return run_board(model, mode, inferences=8, **board).report("--model", model, *flags)
 
 
+def is_in_range(saved, advice):
+    return saved > 0 and advice["least_saving_cycles"] <= saved <= advice["saving_cycles"]
+
+
 def true_cycles(model, **board):
     return run_board(model, inferences=1, **board).totals()[0]
 
@@ -83,7 +87,7 @@ def test_cpu_operators_and_the_gain_from_removing_them():
     assert top["code"] == "move-operators" and "L2_NORMALIZATION" in top["message"]
     assert before["npu_hz"] == before["cpu_hz"]
     saved = before["per_inference"]["cpu_cycles"] - after["per_inference"]["cpu_cycles"]
-    assert top["saving_cycles"] / 2 < saved <= top["saving_cycles"]
+    assert is_in_range(saved, top)
 
 
 def test_untimed_cpu_operators_are_named():
@@ -111,7 +115,7 @@ def move_weights(model, budget=None, mode="sampled", moved=(), **board):
 def test_mobilenet_on_slow_flash(budget):
     model = CORPUS / "compiled/mobilenet_v2__u55-128__v5.1.0/mobilenet_v2_vela.tflite"
     top, saved = move_weights(model, budget, **SLOW_FLASH)
-    assert 0.7 * top["saving_cycles"] < saved <= top["saving_cycles"]
+    assert is_in_range(saved, top) and top["saving_cycles"] <= 2.6 * top["least_saving_cycles"]
 
 
 @pytest.mark.parametrize("mode", MODES)
@@ -119,9 +123,9 @@ def test_mobilenet_on_slow_flash(budget):
 @pytest.mark.parametrize(
     "options", [["ethos-u55-128"], ["ethos-u55-128", "--optimise=Size"], ["ethos-u85-256"]]
 )
-def test_moving_weights_saves_no_more_than_promised(options, budget, mode):
+def test_moving_weights_saves_what_was_said(options, budget, mode):
     top, saved = move_weights(compiled("classifier", *options).model, budget, mode, **SLOW_FLASH)
-    assert 0 < saved <= top["saving_cycles"]
+    assert is_in_range(saved, top)
 
 
 def test_a_second_round_moves_other_weights():
@@ -129,19 +133,21 @@ def test_a_second_round_moves_other_weights():
     first, _ = move_weights(model, 128 << 10, **SLOW_FLASH)
     second, saved = move_weights(model, 64 << 10, moved=first["weight_ranges"], **SLOW_FLASH)
     assert not set(first["layers"]) & set(second["layers"])
-    assert 0.5 * second["saving_cycles"] < saved <= second["saving_cycles"]
+    assert is_in_range(saved, second)
 
 
 @pytest.mark.parametrize("key", ["change", "as_in_the_first_release"])
-def test_a_saved_reports_promises_follow_a_new_clock(key):
+def test_a_saved_reports_savings_follow_a_new_clock(key):
     model = compiled(convolutions(channels=17)).model
     board = run_board(model, "sampled", inferences=4, external_bytes_per_cycle=0.05)
     saved = json.dumps({"schema": 1, "runs": [board.report("--model", model)]})
-    saved = saved.replace('"change":', f'"{key}":')
+    if key != "change":
+        saved = saved.replace('"change": "Trim', f'"{key}": "Trim')
+        saved = saved.replace(" Saves ", " Saves at most ")
     advice = of_severity(report("-", "--npu-clock=1MHz", input=saved), "advice")
     assert {"channel-padding", "move-weights"} <= {item["code"] for item in advice}
     for item in advice:
-        (milliseconds,) = re.findall(r"at most ([\d.,]+) ms", item["message"])
+        (milliseconds,) = re.findall(r"([\d.,]+) ms\)", item["message"])
         assert float(milliseconds.replace(",", "")) == pytest.approx(
             item["saving_cycles"] / 1000, rel=0.01
         )
@@ -157,11 +163,11 @@ def test_a_budget_that_fits_no_layer():
 @pytest.mark.parametrize("mode", MODES)
 @pytest.mark.parametrize("npu", ["ethos-u55-128", "ethos-u85-256"])
 @pytest.mark.parametrize("channels, trimmed", [(17, 16), (33, 32)])
-def test_trimming_channels_saves_no_more_than_promised(channels, trimmed, npu, mode):
+def test_trimming_channels_saves_what_was_said(channels, trimmed, npu, mode):
     odd, even = (compiled(convolutions(channels=n), npu).model for n in (channels, trimmed))
     advice = finding(profile(odd, mode=mode), "channel-padding")
     assert f"({channels} to {trimmed})" in advice["message"]
-    assert 0 < true_cycles(odd) - true_cycles(even) <= advice["saving_cycles"]
+    assert is_in_range(true_cycles(odd) - true_cycles(even), advice)
     assert "channel-padding" not in codes(profile(even, mode=mode))
 
 
@@ -173,7 +179,7 @@ def test_compiling_for_the_memory_that_the_weights_are_in():
     board = {"weights_in": "external", **SLOW_FLASH}
     advice = finding(profile(wrong.model, **board), "memory-mode")
     saved = true_cycles(wrong.model, **board) - true_cycles(right.model, **board)
-    assert 0 < saved <= advice["saving_cycles"]
+    assert is_in_range(saved, advice)
     assert "memory-mode" not in codes(profile(right.model, **board))
     assert "Sram_Only" in finding(profile(right.model, weights_in="sram"), "memory-mode")["message"]
 

@@ -5,7 +5,7 @@ import random
 import re
 
 import pytest
-from explained import CYCLES, explain, finding, of_severity, traffic, verdict
+from explained import CYCLES, explain, finding, of_severity, shares, traffic, verdict, what_if
 from support import codes, report, report_runs
 
 SPEEDS = ["--external-speed=1B/cycle", "--sram-speed=8B/cycle"]
@@ -101,26 +101,29 @@ def busy(**shares):
 @pytest.mark.parametrize(
     "counters, flags, expected",
     [
-        (traffic(1000, 115_000), SPEEDS, "external-memory"),
-        (traffic(1000, 115_000), [], "undecided"),
-        (traffic(1000, 900_000), [], "external-memory"),
-        (traffic(800_000, 100), [], "sram"),
+        (traffic(1000, 120_000), SPEEDS, "external-memory"),
+        (traffic(1000, 112_000), SPEEDS, "undecided"),
+        (traffic(1000, 120_000), [], "undecided"),
+        (traffic(1000, 960_000), [], "external-memory"),
+        (traffic(960_000, 100), [], "sram"),
         (traffic(100_000, 100, 20_000), ["--sram-speed=1B/cycle"], "sram"),
         (busy(MAC_ACTIVE=0.9), [], "macs"),
         (busy(MAC_ACTIVE=0.9) | traffic(1000, 125_000), SPEEDS, "macs"),
+        (busy(MAC_ACTIVE=0.7, AO_ACTIVE=0.1) | traffic(1000, 100_000), SPEEDS, "mixed"),
         (busy(MAC_ACTIVE=0.6), [], "undecided"),
         (busy(MAC_ACTIVE=0.6) | traffic(1000, 1000), SPEEDS, "undecided"),
-        (busy(MAC_ACTIVE=0.6, AO_ACTIVE=0.3, WD_ACTIVE=0.1) | traffic(9, 9), SPEEDS, "macs"),
+        (busy(MAC_ACTIVE=0.6, AO_ACTIVE=0.3) | traffic(9, 9), SPEEDS, "mixed"),
         (busy(MAC_ACTIVE=0.6) | traffic(1000, 120_000), SPEEDS, "external-memory"),
         (busy(MAC_ACTIVE=0.3) | traffic(1000, 1000), SPEEDS, "undecided"),
+        (busy(MAC_ACTIVE=0.3, AO_ACTIVE=0.1) | traffic(1000, 0), SPEEDS, "undecided"),
         (busy(MAC_ACTIVE=0.2, AO_ACTIVE=0.9), [], "output-unit"),
         (busy(MAC_ACTIVE=0.2, WD_ACTIVE=0.9), [], "weight-decoding"),
         (busy(WD_STALLED=0.95), [], "undecided"),
-        (busy(AXI1_RD_STALL_LIMIT=0.8), [], "external-memory"),
+        (busy(MAC_ACTIVE=0.1, AXI1_RD_STALL_LIMIT=0.8) | traffic(9, 99), [], "external-memory"),
         (busy(MAC_STALLED_BY_IB=0.8), [], "sram"),
-        (busy(MAC_STALLED_BY_WD=0.8, WD_STALLED_BY_WS=0.8), [], "undecided"),
-        (busy(MAC_STALLED_BY_WD=0.8, WD_STALLED_BY_WS=0.8) | traffic(9, 99), [], "external-memory"),
-        (busy(MAC_STALLED_BY_WD=0.8) | traffic(9, 99), [], "undecided"),
+        (busy(MAC_STALLED_BY_WD=0.8), [], "memory"),
+        (busy(MAC_STALLED_BY_WD=0.8) | traffic(9, 99), [], "external-memory"),
+        (busy(CC_STALLED_ON_BLOCKDEP=0.8) | traffic(99, 0), [], "previous-operation"),
     ],
 )
 def test_verdict(counters, flags, expected):
@@ -131,23 +134,49 @@ def test_verdict(counters, flags, expected):
         assert of_severity(run, "advice") == []
 
 
-def test_a_near_tie_is_no_verdict_but_still_gets_advice():
+def test_causes_take_their_cycles_in_order_and_nothing_is_scaled():
+    counters = busy(MAC_ACTIVE=0.3, AO_ACTIVE=0.4, MAC_STALLED_BY_WD=0.25, MAC_STALLED_BY_IB=0.2)
+    counted = {"macs": 0.3, "output-unit": 0.1, "weights": 0.25, "feature-maps": 0.2}
+    assert shares(explain(counters)) == counted | {"unexplained": 0.15}
+    overlapping = explain(counters | busy(CC_STALLED_ON_BLOCKDEP=0.6))
+    assert shares(overlapping) == counted | {"previous-operation": 0.15, "unexplained": 0}
+    assert shares(explain(traffic(9, 9))) == {"unexplained": 1}
+
+
+@pytest.mark.parametrize(
+    "beats, more, flags, limit",
+    [
+        (110_000, {}, SPEEDS, "bandwidth"),
+        (60_000, {}, SPEEDS, None),
+        (10_000, {}, SPEEDS, "latency"),
+        (10_000, {}, [], None),
+        (10_000, busy(AXI1_RD_TRAN_REQ_STALLED=0.1), [], "latency"),
+        (10_000, busy(AXI1_RD_TRAN_REQ_STALLED=0.8), [], "bandwidth"),
+        (10_000, busy(AXI1_RD_TRAN_REQ_STALLED=0.8), SPEEDS, None),
+        (10_000, busy(AXI1_RD_TRAN_REQ_STALLED=0.1, AXI1_RD_STALL_LIMIT=0.7), [], None),
+    ],
+)
+def test_latency_is_told_from_bandwidth(beats, more, flags, limit):
+    run = explain(busy(MAC_ACTIVE=0.2, AO_ACTIVE=0.1) | traffic(900, beats) | more, *flags)
+    assert (verdict(run), run["metrics"]["memory_limit"]) == ("external-memory", limit)
+
+
+def test_a_near_tie_names_both_and_gets_advice():
     run = explain(busy(MAC_ACTIVE=0.6, AO_ACTIVE=0.3, WD_ACTIVE=0.1) | traffic(9, 70_000), *SPEEDS)
-    assert verdict(run) == "undecided"
-    assert "Sampled mode" in run["metrics"]["evidence"]
-    assert finding(run, "move-weights")["saving_cycles"] == 400_000
+    assert "both the MACs and external memory" in finding(run, "bound-mixed")["message"]
+    advice = finding(run, "move-weights")
+    assert (advice["least_saving_cycles"], advice["saving_cycles"]) == (164_000, 400_000)
+    assert what_if(run, "ideal-memory") == (0.164, 0.4)
 
 
 @pytest.mark.parametrize("held, expected", [(0.9, "undecided"), (1.8, "sram")])
 def test_u85_stalls_are_sums_over_ports(held, expected):
-    run = explain(busy(SRAM_RD_TRAN_REQ_STALLED=held), npu="u85", macs_per_cycle=256)
-    assert verdict(run) == expected
+    counters = busy(MAC_ACTIVE=0.1, SRAM_RD_TRAN_REQ_STALLED=held) | traffic(9, 0, npu="u85")
+    assert verdict(explain(counters, npu="u85", macs_per_cycle=256)) == expected
 
 
 def test_waiting_for_feature_maps_names_no_memory_where_they_could_be_in_either():
-    run = explain(busy(MAC_STALLED_BY_IB=0.8), npu="u85")
-    assert verdict(run) == "undecided"
-    assert "waited for feature maps in 80%" in run["metrics"]["evidence"]
+    assert verdict(explain(busy(MAC_STALLED_BY_IB=0.8), npu="u85")) == "memory"
 
 
 def sampled_row(name, cycles, counters, margin=1000):
@@ -177,14 +206,14 @@ def test_layers_decide_where_the_average_cannot():
 )
 @pytest.mark.parametrize("flags", [[], ["--npu-clock=500MHz", "--cpu-clock=250MHz"]])
 def test_time_on_the_cpu(kind, expected, advice, flags):
-    counters = traffic(1000, 900_000)
+    counters = traffic(1000, 900_000) | busy(MAC_ACTIVE=0.1)
     wait = CYCLES // 2 if flags else CYCLES
     run = explain(counters, *flags, **parts(npu_job=wait, **{kind: 3 * wait}))
     assert verdict(run) == expected
     top, second = of_severity(run, "advice")
     assert (top["code"], second["code"]) == (advice, "move-weights")
     assert top["saving_cycles"] == (3_000_000 if flags else None)
-    assert "75% of the inference" in top["message"]
+    assert "31% to 75% of the inference" in top["message"]
     assert run["per_inference"]["milliseconds"] == (8 if flags else None)
 
 
@@ -294,7 +323,7 @@ def compiled_for(weights, maps, **more):
     ],
 )
 def test_memory_mode(counters, fields, remedy):
-    run = explain(counters, *SPEEDS, **fields)
+    run = explain(counters | busy(MAC_ACTIVE=0.1), *SPEEDS, **fields)
     if remedy:
         assert remedy in finding(run, "memory-mode")["message"]
     else:
@@ -362,7 +391,7 @@ def test_the_mac_floor_allows_for_sparse_weights(npu, code):
 
 
 def test_a_stored_report_is_explained_afresh():
-    counters = traffic(1000, 115_000)
+    counters = traffic(1000, 120_000)
     before = explain(counters, "--npu-clock=1GHz", "--target-latency=1s")
     stored = json.dumps({"schema": 1, "runs": [before]})
     assert report("-", input=stored) == before
@@ -373,12 +402,12 @@ def test_a_stored_report_is_explained_afresh():
 
 def test_random_counters_give_sound_findings():
     names = [*traffic(1, 1, 1, 1), "MAC_ACTIVE", "AO_ACTIVE", "WD_ACTIVE", "NPU_ACTIVE", "NPU_IDLE"]
-    names += ["MAC_STALLED_BY_IB", "MAC_STALLED_BY_WD", "WD_STALLED_BY_WS", "AXI1_RD_STALL_LIMIT"]
+    names += ["MAC_STALLED_BY_IB", "MAC_STALLED_BY_WD", "CC_STALLED_ON_BLOCKDEP", "AXI1_RD_STALL_LIMIT"]
     draw = random.Random(6)
 
     def counters(cycles):
         values = [0, None, cycles * 0.01, cycles * 0.1, cycles * 0.8, cycles * 3]
-        return {name: draw.choice(values) for name in draw.sample(names, draw.randrange(9))}
+        return {name: draw.choice(values) for name in draw.sample(names, draw.randrange(14))}
 
     runs = [
         {
@@ -398,8 +427,12 @@ def test_random_counters_give_sound_findings():
     advice = [(run, item) for run in explained for item in of_severity(run, "advice")]
     assert len(advice) > 5
     for run, item in advice:
-        assert 0 < item["saving_cycles"] <= run["per_inference"]["npu_cycles"]
+        assert 0 <= item["least_saving_cycles"] <= item["saving_cycles"] <= run["per_inference"]["npu_cycles"]
         assert item["method"]
     for run in explained:
+        for owner in (run, *run["layers"]):
+            parts = shares(owner).values()
+            assert not parts or (min(parts) >= 0 and sum(parts) == pytest.approx(1, abs=1e-9))
+        assert all(0 <= item["low"] <= item["high"] <= 1 for item in run["what_if"])
         for item in run["findings"]:
             assert not re.search(r"\bnan\b|\binf\b|\(null\)| -[ %.,\d]", item["message"]), item

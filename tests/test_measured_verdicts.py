@@ -183,7 +183,7 @@ def test_fallbacks_and_transposes_are_named():
     run = pytorch("fallback")
     first = of_severity(run, "advice")[0]
     assert first["code"] == "move-operators"
-    assert "aten::sort.values and aten::atan2.out." in first["message"]
+    assert re.search(r": aten::sort\S* #3 and aten::atan2\S* #8\.", first["message"])
     transposes = finding(run, "layout-transposes")
     assert len(transposes["layers"]) == 3
     share = transposes["saving_cycles"] / run["per_inference"]["npu_cycles"]

@@ -174,8 +174,13 @@ static void describe_traffic(const struct study *study, GString *evidence)
     const struct port_activity *ports = study->run.activity.ports;
     double external = port_beats(&ports[PORT_EXTERNAL]);
     double share = ratio(external, external + port_beats(&ports[PORT_SRAM]));
+    double busy = stretch_port_busy(study, &study->run, PORT_EXTERNAL);
 
-    if (share >= DOMINANT_TRAFFIC)
+    if (busy >= MAJORITY * study->run.activity.cycles)
+        append_sentence(evidence,
+                        "External memory is busy in %s of the cycles, but so may the MACs be.",
+                        share_text(&study->run, busy).text);
+    else if (share >= DOMINANT_TRAFFIC)
         append_sentence(evidence, "External memory carries %s of the traffic.",
                         percent_text(share).text);
 }

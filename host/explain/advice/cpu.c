@@ -30,8 +30,8 @@ static void add_once(struct name_list *list, const char *name)
 /* Such an operator only converts to or from float, for the application or for another operator. */
 static bool is_conversion(const char *name)
 {
-    return strstr(name, "quantize_per_tensor") || g_str_equal(name, "QUANTIZE") ||
-           g_str_equal(name, "DEQUANTIZE");
+    return strstr(name, "quantize_per_tensor") || g_str_has_prefix(name, "QUANTIZE") ||
+           g_str_has_prefix(name, "DEQUANTIZE");
 }
 
 static int compare_parts(const void *first, const void *second)

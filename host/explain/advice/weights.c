@@ -306,10 +306,16 @@ static struct finding *add_chosen(struct study *study, const GArray *candidates,
     struct saving all = study->savings[UPGRADE_WEIGHTS_IN_SRAM];
     double high = fmin(fetching, all.high);
 
-    if (study->outlook && study->is_as_forecast)
-        return advice_add(study, FINDING_MOVE_WEIGHTS, change,
-                          study_saving_by_forecast(study, forecast_with_chosen(study, candidates)),
+    if (study->outlook && study->is_as_forecast) {
+        double after = forecast_with_chosen(study, candidates);
+        struct saving saving = study_saving_by_forecast(study, after);
+
+        /* Their reads' time is a ceiling, unless it is their latency that holds the run up. */
+        if (fetching >= study->run.forecast.cycles - after)
+            saving.high = fmin(saving.high, fetching);
+        return advice_add(study, FINDING_MOVE_WEIGHTS, change, saving,
                           "The forecast with them in SRAM.");
+    }
     return advice_add(study, FINDING_MOVE_WEIGHTS, change,
                       (struct saving){fmin(LEAST_OF_CEILING * fmin(gain, high), all.low), high},
                       study->model ? "The time to read them, at the measured rate."
