@@ -41,27 +41,29 @@ static bool write_outputs(struct output *output, const GPtrArray *profiles,
     return output_files_commit(error);
 }
 
-static bool load_inputs(const char *const *files, struct loaded *loaded, GError **error)
+static bool load_inputs(const char *const *files, struct load_options *options,
+                        struct loaded *loaded, GError **error)
 {
-    struct load_options options;
 
     if (!sample && !files[0])
         return fail(error, "report needs a file to read; see 'npuprof report --help', or try "
                            "'npuprof report --sample'");
-    if (!load_flags_read(&options, error))
+    if (!load_flags_read(options, error))
         return false;
-    if (sample && (files[0] || options.model_files.model))
+    if (sample && (files[0] || options->model_files.model))
         return fail(error, "--sample shows a run of its own, so it takes no file and no model");
-    options.sample = sample;
-    return load_with_progress(options, files, loaded, error);
+    options->sample = sample;
+    return load_with_progress(*options, files, loaded, error);
 }
 
 static enum status run(const char *const *files, struct output *output, GError **error)
 {
     g_auto(Loaded) loaded = {0};
     g_autoptr(GPtrArray) checks = checks_new();
+    struct load_options options;
 
-    if (!load_inputs(files, &loaded, error) || !budget_hold(loaded.profiles, checks, error))
+    if (!load_inputs(files, &options, &loaded, error) ||
+        !budget_hold(loaded.profiles, checks, error))
         return STATUS_BAD_INPUT;
     if (checks->len)
         gate_record(checks, loaded.profiles);
