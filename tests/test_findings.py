@@ -402,7 +402,12 @@ def test_a_stored_report_is_explained_afresh():
 
 def test_random_counters_give_sound_findings():
     names = [*traffic(1, 1, 1, 1), "MAC_ACTIVE", "AO_ACTIVE", "WD_ACTIVE", "NPU_ACTIVE", "NPU_IDLE"]
-    names += ["MAC_STALLED_BY_IB", "MAC_STALLED_BY_WD", "CC_STALLED_ON_BLOCKDEP", "AXI1_RD_STALL_LIMIT"]
+    names += [
+        "MAC_STALLED_BY_IB",
+        "MAC_STALLED_BY_WD",
+        "CC_STALLED_ON_BLOCKDEP",
+        "AXI1_RD_STALL_LIMIT",
+    ]
     draw = random.Random(6)
 
     def counters(cycles):
@@ -427,7 +432,12 @@ def test_random_counters_give_sound_findings():
     advice = [(run, item) for run in explained for item in of_severity(run, "advice")]
     assert len(advice) > 5
     for run, item in advice:
-        assert 0 <= item["least_saving_cycles"] <= item["saving_cycles"] <= run["per_inference"]["npu_cycles"]
+        assert (
+            0
+            <= item["least_saving_cycles"]
+            <= item["saving_cycles"]
+            <= run["per_inference"]["npu_cycles"]
+        )
         assert item["method"]
     for run in explained:
         for owner in (run, *run["layers"]):

@@ -18,11 +18,11 @@ bool assumptions_state_anything(const struct assumptions *assumptions)
 bool wants_explaining(const struct profile *stored)
 {
     struct activity activity = activity_of_run(stored);
+    bool has_stalls = known(activity.waits_for_weights + activity.waits_for_feature_maps);
+    bool is_unjudged = stored->metrics.bound == BOUND_NOT_JUDGED;
 
-    if (stored->breakdown || !stored->run->counters.count)
-        return false;
-    return stored->metrics.bound == BOUND_NOT_JUDGED ||
-           known(activity.macs + activity.waits_for_weights + activity.waits_for_feature_maps);
+    return !stored->breakdown && known(activity.macs) &&
+           (has_stalls || (is_unjudged && known(activity.output_unit)));
 }
 
 /* A finding that a reader made, or an earlier explanation with the model at hand, stands. */

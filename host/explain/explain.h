@@ -7,8 +7,8 @@
 
 bool assumptions_state_anything(const struct assumptions *assumptions);
 
-/* Whether a stored report has counters, but was written by a script or before there were
- * breakdowns. One from then is explained again only if its counters would now decide. */
+/* Whether a stored report lacks a breakdown, as a script's or an old release's does, and has the
+ * counters for one. A verdict that it has stands unless it counted stalls too. */
 bool wants_explaining(const struct profile *stored);
 
 /* Fills in the system and all metrics, adds findings, and sorts them. `forecaster` is NULL
