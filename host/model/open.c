@@ -30,14 +30,15 @@ static bool apply_companions(struct model *model, const struct model_files *file
     struct companions companions = {model,     origins, databases, graphs,
                                     directory, network, NULL,      partitioned};
 
-    bool paired = companions_pair_databases(&companions, files->debug_dbs, error);
-    g_autoptr(Database) stray = companions.stray;
+    bool paired = companions_pair_databases(&companions, files->debug_dbs, error) &&
+                  companions_pair_sources(&companions, files->source_models, error);
 
-    if (!paired || !companions_pair_sources(&companions, files->source_models, error))
-        return false;
-    companions_read_csv_files(&companions);
-    layers_build(model, origins, graphs);
-    return true;
+    if (paired) {
+        companions_read_csv_files(&companions);
+        layers_build(model, origins, graphs);
+    }
+    g_clear_pointer(&companions.stray, database_free);
+    return paired;
 }
 
 struct model *model_open(const struct model_files *files, GError **error)
