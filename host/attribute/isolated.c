@@ -276,9 +276,9 @@ static void explain_command_fetches(const struct ledger *ledger)
             ->rows = g_array_ref(swollen);
     if (shortfall > MAX_SHORTFALL)
         findings_add(profile->run->findings, FINDING_ISOLATED_BELOW_WHOLE,
-                     "The layers take %.0f%% less in isolation than the network does whole. "
-                     "Segments come from the workspace, so the likely cause is that the network "
-                     "waits for its commands, from the slower memory that holds the model.",
+                     "The isolated layers add up to %.0f%% less time than the whole network. The "
+                     "whole network probably waits for its commands: it reads them from the memory "
+                     "that holds the model, and isolated layers read them from the workspace.",
                      100 * shortfall);
 }
 

@@ -10,8 +10,4 @@ void isolated_add(struct profile *profile, const struct model *model, const GArr
 
 bool run_has_segments(const struct run *run);
 
-/* merge.c: folds each isolated run into the sampled run of the same model on the same system, if
- * there is exactly one of each, so that one profile has both measurements. */
-void merge_isolated_runs(GPtrArray *runs);
-
 #endif

@@ -1,8 +1,8 @@
 #include "attribute/join.h"
 
 #include "attribute/fill_rows.h"
-#include "attribute/isolated.h"
 #include "attribute/match.h"
+#include "attribute/merge.h"
 #include "attribute/parts.h"
 #include "format/stream.h"
 

@@ -1,3 +1,5 @@
+#include "attribute/merge.h"
+
 #include "attribute/isolated.h"
 #include "input/same_work.h"
 
@@ -6,10 +8,9 @@
 
 static bool same_labels(const struct run *a, const struct run *b)
 {
-    for (guint i = 0; i < length_of(a->labels); i++)
-        if (!g_str_has_prefix(a->labels->pdata[i], "cut=") &&
-            !(b->labels &&
-              g_ptr_array_find_with_equal_func(b->labels, a->labels->pdata[i], g_str_equal, NULL)))
+    FOR_EACH (const char, label, a->labels)
+        if (!g_str_has_prefix(label, "cut=") &&
+            !(b->labels && g_ptr_array_find_with_equal_func(b->labels, label, g_str_equal, NULL)))
             return false;
     return true;
 }
@@ -61,12 +62,12 @@ static struct run *partner_of(const struct run *run, const GPtrArray *runs)
 {
     struct run *partner = NULL;
 
-    for (guint i = 0; i < runs->len; i++) {
-        if (runs->pdata[i] == run || !can_pair(run, runs->pdata[i]))
+    FOR_EACH (struct run, other, runs) {
+        if (other == run || !can_pair(run, other))
             continue;
         if (partner)
             return NULL;
-        partner = runs->pdata[i];
+        partner = other;
     }
     return partner;
 }

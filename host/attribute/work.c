@@ -94,8 +94,11 @@ void work_add(struct profile *profile, const struct model *model, const GArray *
     if (is_counted ? scale_rows(profile, model, matches) : !has_streams_in_several_subgraphs(model))
         sum_rows(profile, model);
     else
-        findings_add(profile->run->findings, FINDING_STREAMS_NOT_ONCE,
-                     "The model's streams %s each run once an inference, so the run is not set "
-                     "against its MACs or Vela's estimate, and gets no advice on its layers.",
-                     is_counted ? "did not" : "lie in several subgraphs, and need not");
+        findings_add(
+            profile->run->findings, FINDING_STREAMS_NOT_ONCE,
+            "%s. So the run is not compared with the model's MACs or with Vela's estimate, "
+            "and its layers get no advice.",
+            is_counted ? "Not every stream of the model ran exactly once in each inference"
+                       : "The model's streams are in several subgraphs, and the input does not "
+                         "say which of them ran");
 }
