@@ -1,5 +1,6 @@
 #include "base/finding.h"
 
+#include "base/collections.h"
 #include "base/figure.h"
 
 const char *const severity_keys[] = {"damage", "verdict", "advice", "warning", "note", NULL};
@@ -72,12 +73,9 @@ void findings_add_all(GPtrArray *findings, const GPtrArray *from)
 
 struct finding *findings_find(const GPtrArray *findings, enum finding_kind kind)
 {
-    for (guint i = 0; i < findings->len; i++) {
-        struct finding *finding = findings->pdata[i];
-
+    FOR_EACH (struct finding, finding, findings)
         if (finding->kind == kind)
             return finding;
-    }
     return NULL;
 }
 

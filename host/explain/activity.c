@@ -193,13 +193,13 @@ void activity_find_impossible_zeros(const struct profile *profile, GPtrArray *na
 
     if (worked && profile->run->npu_cycles == 0)
         g_ptr_array_add(names, "the cycle counter");
-    for (size_t i = 0; i < counters->count; i++) {
-        const char *name = counters->items[i].name;
+    FOR_EACH_COUNTER (counter, counters) {
+        const char *name = counter->name;
 
-        if (counters->items[i].value == 0 && ((worked && g_str_equal(name, "NPU_ACTIVE")) ||
-                                              (zeros.macs && g_str_equal(name, "MAC_ACTIVE")) ||
-                                              (zeros.reads && g_str_has_suffix(name, READS)) ||
-                                              (zeros.writes && g_str_has_suffix(name, WRITES))))
+        if (counter->value == 0 && ((worked && g_str_equal(name, "NPU_ACTIVE")) ||
+                                    (zeros.macs && g_str_equal(name, "MAC_ACTIVE")) ||
+                                    (zeros.reads && g_str_has_suffix(name, READS)) ||
+                                    (zeros.writes && g_str_has_suffix(name, WRITES))))
             g_ptr_array_add(names, (char *)name);
     }
 }

@@ -39,24 +39,18 @@ static void withhold_waits(struct profile *profile)
     struct run *run = profile->run;
 
     profile->cpu_cycles = UNKNOWN;
-    for (guint i = 0; i < profile->parts->len; i++) {
-        struct part *part = profile->parts->pdata[i];
-
+    FOR_EACH (struct part, part, profile->parts)
         if (part->kind == PART_NPU_JOB)
             part->cpu_cycles = UNKNOWN;
-    }
     if (!is_capture(run))
         return;
     run->cpu_cycles = run->cpu_operator_cycles = run->cpu_wait_cycles = UNKNOWN;
-    for (guint i = 0; i < length_of(run->streams); i++)
-        ((struct run_stream *)run->streams->pdata[i])->cpu_cycles = UNKNOWN;
-    for (guint i = 0; i < length_of(run->regions); i++) {
-        struct run_region *region = run->regions->pdata[i];
-
+    FOR_EACH (struct run_stream, stream, run->streams)
+        stream->cpu_cycles = UNKNOWN;
+    FOR_EACH (struct run_region, region, run->regions)
         if (region->jobs > 0)
             region->cpu_cycles = region->cpu_min = region->cpu_max = region->cpu_wait_cycles =
                 UNKNOWN;
-    }
 }
 
 void study_check_cpu_time(struct study *study)

@@ -58,13 +58,10 @@ static void measure_inference(struct study *study)
         credible ? ratio(profile->cpu_cycles * 1000, profile->system.cpu_hz.value) : UNKNOWN,
         printed);
 
-    for (guint i = 0; i < profile->parts->len; i++)
-        accumulate(&all_parts, ((const struct part *)profile->parts->pdata[i])->cpu_cycles);
-    for (guint i = 0; i < profile->parts->len; i++) {
-        struct part *part = profile->parts->pdata[i];
-
+    FOR_EACH (const struct part, part, profile->parts)
+        accumulate(&all_parts, part->cpu_cycles);
+    FOR_EACH (struct part, part, profile->parts)
         part->share = credible ? ratio(part->cpu_cycles, all_parts) : UNKNOWN;
-    }
 }
 
 void study_measure(struct study *study)

@@ -29,12 +29,9 @@ double study_part_cycles(const struct study *study, enum part_kind kind)
     const GPtrArray *parts = study->profile->parts;
     double cycles = UNKNOWN;
 
-    for (guint i = 0; i < parts->len; i++) {
-        const struct part *part = parts->pdata[i];
-
+    FOR_EACH (const struct part, part, parts)
         if (part->kind == kind)
             accumulate(&cycles, part->cpu_cycles);
-    }
     return cycles;
 }
 

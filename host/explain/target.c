@@ -122,12 +122,9 @@ static double slowest_inference(const struct profile *profile, bool whole)
 {
     double cycles = UNKNOWN;
 
-    for (guint i = 0; i < length_of(profile->run->regions); i++) {
-        const struct run_region *region = profile->run->regions->pdata[i];
-
+    FOR_EACH (const struct run_region, region, profile->run->regions)
         if (region->kind == REGION_INFERENCE)
             cycles = fmax(cycles, whole ? region->cpu_max : region->npu_max);
-    }
     return ratio(cycles * 1000,
                  whole ? profile->system.cpu_hz.value : profile->system.npu_hz.value);
 }

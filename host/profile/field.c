@@ -58,9 +58,9 @@ static json_t *counter_runs(const struct counters *counters)
 {
     struct counters runs = {0};
 
-    for (size_t i = 0; i < counters->count; i++)
-        if (known(counters->items[i].runs))
-            counters_set(&runs, counters->items[i].name, counters->items[i].runs);
+    FOR_EACH_COUNTER (counter, counters)
+        if (known(counter->runs))
+            counters_set(&runs, counter->name, counter->runs);
     json_t *object = json_counters(&runs);
     counters_clear(&runs);
     return object;

@@ -47,10 +47,10 @@ static bool check_counts(const struct reader *reader)
     for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
         if (counts[i].value < 0)
             return fail(reader->error, "%s.%s is negative", reader->path->str, counts[i].key);
-    for (size_t i = 0; i < run->counters.count; i++)
-        if (run->counters.items[i].value < 0)
+    FOR_EACH_COUNTER (counter, &run->counters)
+        if (counter->value < 0)
             return fail(reader->error, "%s.counters.%s is negative", reader->path->str,
-                        run->counters.items[i].name);
+                        counter->name);
     return true;
 }
 
@@ -77,16 +77,12 @@ static void add_up(struct profile *profile)
 
     profile->npu_cycles = run_mean_npu_cycles(run);
     profile->cpu_cycles = run_mean(run, run->cpu_cycles);
-    for (guint i = 0; i < profile->rows->len; i++) {
-        const struct row *row = profile->rows->pdata[i];
-
+    FOR_EACH (const struct row, row, profile->rows) {
         accumulate(&profile->row_cycles, row->in_place.cycles);
         accumulate(&profile->isolated_cycles, row->isolated.cycles);
         accumulate(&profile->estimate_cycles, row->estimate_cycles);
     }
-    for (guint i = 0; i < profile->rows->len; i++) {
-        struct row *row = profile->rows->pdata[i];
-
+    FOR_EACH (struct row, row, profile->rows) {
         row->in_place.share = ratio(row->in_place.cycles, profile->row_cycles);
         row->isolated.share = ratio(row->isolated.cycles, profile->isolated_cycles);
     }

@@ -24,9 +24,7 @@ void advice_restate(const struct study *study)
 {
     const GPtrArray *findings = study->profile->run->findings;
 
-    for (guint i = 0; i < findings->len; i++) {
-        struct finding *advice = findings->pdata[i];
-
+    FOR_EACH (struct finding, advice, findings) {
         if (advice->change && !finding_has_trait(advice, TRAIT_ASSUMED)) {
             g_free(advice->message);
             advice->message = with_saving(study, advice);

@@ -23,9 +23,7 @@ static void find_sides(const struct row *row, struct side *input, struct side *o
 {
     *input = (struct side){0};
     *output = (struct side){row->work.shape[2], 0};
-    for (guint i = 0; i < row->operations->len; i++) {
-        const struct operation *operation = row->operations->pdata[i];
-
+    FOR_EACH (const struct operation, operation, row->operations) {
         output->step = MAX(output->step, operation->ofm_depth_step);
         if (operation->kind == OPERATION_CONV)
             *input = (struct side){operation->ifm.depth, operation->ifm_depth_step};

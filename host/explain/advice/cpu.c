@@ -75,9 +75,7 @@ static double float_ends(const GPtrArray *parts)
     double cycles = 0, since_work = 0;
     bool begun = false;
 
-    for (guint i = 0; i < parts->len; i++) {
-        const struct part *part = parts->pdata[i];
-
+    FOR_EACH (const struct part, part, parts) {
         if (does_real_work(part)) {
             cycles += begun ? 0 : since_work;
             since_work = 0;
@@ -99,8 +97,8 @@ static void advise_on_fallbacks(struct study *study, const GPtrArray *fallbacks,
     /* With those operators gone, the jobs between them become one. */
     bool splits = run_mean(study->profile->run, study->profile->run->jobs) > 1;
 
-    for (guint i = 0; i < fallbacks->len; i++)
-        add_once(&list, ((struct part *)fallbacks->pdata[i])->name);
+    FOR_EACH (struct part, part, fallbacks)
+        add_once(&list, part->name);
     append_names(change, list.names);
     g_string_append_c(change, '.');
     if (splits)
@@ -119,12 +117,9 @@ static void advise_on_operators(struct study *study)
     g_autoptr(GPtrArray) fallbacks = g_ptr_array_new();
     double ends = float_ends(parts);
 
-    for (guint i = 0; i < parts->len; i++) {
-        struct part *part = parts->pdata[i];
-
+    FOR_EACH (struct part, part, parts)
         if (part->kind == PART_CPU_OPERATOR && part->cpu_cycles > 0 && !is_conversion(part->name))
             g_ptr_array_add(fallbacks, part);
-    }
     g_ptr_array_sort(fallbacks, compare_parts);
     if (fallbacks->len)
         advise_on_fallbacks(study, fallbacks, ends);
@@ -142,9 +137,7 @@ static void warn_of_untimed_operators(struct study *study)
     g_auto(NameList) conversions = name_list_make();
     guint count = 0;
 
-    for (guint i = 0; i < length_of(study->model->steps); i++) {
-        const struct step *step = study->model->steps->pdata[i];
-
+    FOR_EACH (const struct step, step, study->model->steps) {
         if (step->stream < 0) {
             count++;
             add_once(is_conversion(step->type) ? &conversions : &fallbacks, step->type);

@@ -14,9 +14,9 @@
 
 static const struct operation *first_kernel(const struct row *row)
 {
-    for (guint i = 0; i < row->operations->len; i++)
-        if (((const struct operation *)row->operations->pdata[i])->kind != OPERATION_DMA)
-            return row->operations->pdata[i];
+    FOR_EACH (const struct operation, operation, row->operations)
+        if (operation->kind != OPERATION_DMA)
+            return operation;
     return NULL;
 }
 
@@ -168,8 +168,7 @@ static struct saving split_beats(const struct study *study, const struct row *ro
     double speed = study->outlook->scenario.memories[PORT_EXTERNAL].bytes_per_cycle;
     struct saving saving = {0};
 
-    for (guint i = 0; i < row->operations->len; i++) {
-        const struct operation *kernel = row->operations->pdata[i];
+    FOR_EACH (const struct operation, kernel, row->operations) {
         const struct cost *cost = &costs[kernel - first];
         double bytes = (double)kernel->ofm.access.bytes, channels = kernel->ofm.depth;
 

@@ -75,9 +75,7 @@ static struct candidate candidate_for(const struct row *row, guint index)
         .ranges = g_array_new(FALSE, FALSE, sizeof(struct range)),
     };
 
-    for (guint i = 0; i < row->operations->len; i++) {
-        const struct operation *operation = row->operations->pdata[i];
-
+    FOR_EACH (const struct operation, operation, row->operations) {
         add_access(&candidate, &operation->source);
         add_access(&candidate, &operation->weights);
         add_access(&candidate, &operation->scales);
@@ -205,9 +203,7 @@ static double fill(GArray *candidates, double budget, double enough)
 {
     double gain = 0;
 
-    for (guint i = 0; i < candidates->len; i++) {
-        struct candidate *candidate = &g_array_index(candidates, struct candidate, i);
-
+    FOR_EACH_ELEMENT (struct candidate, candidate, candidates) {
         candidate->chosen = candidate->gain > 0 && candidate->bytes <= budget && gain < enough;
         if (candidate->chosen) {
             budget -= candidate->bytes;
@@ -240,21 +236,15 @@ static GPtrArray *list_ranges(const struct study *study, const GArray *candidate
     if (!study->model ||
         (study->model->streams->len > 1 && !g_str_has_suffix(study->model->path, ".tflite")))
         return NULL;
-    for (guint i = 0; i < candidates->len; i++) {
-        const struct candidate *candidate = &g_array_index(candidates, struct candidate, i);
-
+    FOR_EACH_ELEMENT (const struct candidate, candidate, candidates)
         if (candidate->chosen)
             g_array_append_vals(ranges, candidate->ranges->data, candidate->ranges->len);
-    }
     merge_ranges(ranges);
 
     GPtrArray *texts = g_ptr_array_new_with_free_func(g_free);
-    for (guint i = 0; i < ranges->len; i++) {
-        const struct range *range = &g_array_index(ranges, struct range, i);
-
+    FOR_EACH_ELEMENT (const struct range, range, ranges)
         g_ptr_array_add(texts, g_strdup_printf("0x%" PRIx64 ":0x%" PRIx64, range->start,
                                                range->end - range->start));
-    }
     return texts;
 }
 
@@ -271,9 +261,7 @@ static double forecast_with_chosen(const struct study *study, const GArray *cand
     g_autoptr(GArray) all = g_array_new(FALSE, TRUE, sizeof(struct sram_range));
     guint kept = 0;
 
-    for (guint i = 0; i < candidates->len; i++) {
-        const struct candidate *candidate = &g_array_index(candidates, struct candidate, i);
-
+    FOR_EACH_ELEMENT (const struct candidate, candidate, candidates) {
         for (guint j = 0; candidate->chosen && j < candidate->ranges->len; j++) {
             const struct range *range = &g_array_index(candidate->ranges, struct range, j);
             /* The array clears the padding, which is part of the forecaster's key. */
@@ -330,9 +318,7 @@ static void advise_chosen(struct study *study, const GArray *candidates, double 
     g_autoptr(GString) change = g_string_new(NULL);
     double bytes = 0, reads = unexplained, gain = 0, smallest = UNKNOWN;
 
-    for (guint i = 0; i < candidates->len; i++) {
-        const struct candidate *candidate = &g_array_index(candidates, struct candidate, i);
-
+    FOR_EACH_ELEMENT (const struct candidate, candidate, candidates) {
         if (candidate->gain >= study->run.activity.cycles * MIN_SAVING_SHARE)
             smallest = fmin(smallest, candidate->bytes);
         if (candidate->chosen) {

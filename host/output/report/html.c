@@ -11,16 +11,13 @@ static json_t *timeline_json(const struct profile *profile)
     g_autoptr(Timeline) timeline = timeline_new(profile);
     json_t *slices = json_array();
 
-    for (guint i = 0; i < timeline->slices->len; i++) {
-        const struct slice *slice = &g_array_index(timeline->slices, struct slice, i);
-
+    FOR_EACH_ELEMENT (const struct slice, slice, timeline->slices)
         json_array_append_new(
             slices,
             json_pack("{s:s, s:o, s:o, s:o, s:o, s:o, s:o}", "track", tracks[slice->track], "start",
                       json_figure(slice->start), "end", json_figure(slice->end), "cycles",
                       json_figure(slice->cycles), "layer", json_index(slice->row), "part",
                       json_index(slice->part), "stream", json_index(slice->stream)));
-    }
     return json_pack("{s:s, s:o, s:o, s:b, s:b, s:o}", "clock", clock_keys[timeline->clock], "hz",
                      json_figure(timeline->hz), "cycles", json_figure(timeline->cycles), "isolated",
                      timeline->isolated, "stretched", timeline->stretched, "slices", slices);

@@ -32,9 +32,7 @@ static void put_findings(const struct output *output, const struct run *run, con
     bool begun = false;
 
     for (enum severity severity = first; severity <= last; severity++) {
-        for (guint i = 0; i < run->findings->len; i++) {
-            const struct finding *finding = run->findings->pdata[i];
-
+        FOR_EACH (const struct finding, finding, run->findings) {
             if (finding->severity != severity)
                 continue;
             if (!begun && heading)

@@ -38,12 +38,9 @@ bool view_is_damaged(const struct run *run)
 
 bool view_has_measured_layers(const struct profile *profile)
 {
-    for (guint i = 0; i < profile->rows->len; i++) {
-        const struct row *row = profile->rows->pdata[i];
-
+    FOR_EACH (const struct row, row, profile->rows)
         if (known(row->in_place.cycles) || known(row->isolated.cycles))
             return true;
-    }
     return false;
 }
 
@@ -105,7 +102,7 @@ GArray *view_chosen_runs(const GPtrArray *profiles, guint all_up_to)
 
 void view_note_events(struct counters *names, const struct counters *counters)
 {
-    for (size_t i = 0; i < counters->count; i++)
-        if (known(counters->items[i].value))
-            counters_set(names, counters->items[i].name, 0);
+    FOR_EACH_COUNTER (counter, counters)
+        if (known(counter->value))
+            counters_set(names, counter->name, 0);
 }
