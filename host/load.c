@@ -71,7 +71,9 @@ GPtrArray *load_files(const struct load_options *options, const struct model *mo
         input.npu = ((const struct stream *)model->streams->pdata[0])->npu;
     if (options->sample && !read_sample(stored, error))
         return NULL;
-    g_autoptr(GHashTable) model_streams = input.model_streams = model ? match_hashes(model) : NULL;
+    g_autoptr(GHashTable) model_streams = model ? match_hashes(model) : NULL;
+
+    input.model_streams = model_streams;
     for (; *files; files++)
         if (!read_file(*files, options->standard_input, &input, runs, stored, error))
             return NULL;

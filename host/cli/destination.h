@@ -3,7 +3,7 @@
 #define NPUPROF_CLI_DESTINATION_H
 
 #include "cli/output_files.h"
-#include "output/report/report.h"
+#include "output/output.h"
 
 void destination_add_flags(GOptionContext *context, enum format last_format);
 

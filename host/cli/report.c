@@ -1,3 +1,4 @@
+#include "output/report/report.h"
 #include "cli/budget.h"
 #include "cli/destination.h"
 #include "cli/load_flags.h"

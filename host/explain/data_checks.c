@@ -124,8 +124,7 @@ static char *find_misfit(const struct study *study)
         return g_strdup_printf("The model's multiplies alone need %s cycles, and the run took %s: "
                                "it ran another model, or only a part of this one.",
                                grouped(needed).text, grouped(study->run.activity.cycles).text);
-    /* A capture names its model by hash. */
-    if (g_strcmp0(run->dialect, "capture") != 0 && is_per_inference(run) &&
+    if (!run_identifies_streams(run) && is_per_inference(run) &&
         traffic > tensors * MAX_TRAFFIC_MULTIPLE + TRAFFIC_ALLOWANCE)
         return g_strdup_printf("The model's layers read and write %s, and the run moved %s: it ran "
                                "another model, or more inferences than stated.",
