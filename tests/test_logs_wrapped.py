@@ -1,15 +1,18 @@
 """Lines that a terminal wrapped are rejoined, and no others."""
 
 import json
+import re
+import textwrap
 
 import pytest
 from compilations import compiled
 from console_logs import SAMPLES, runs_by_file, text, zephyr
-from support import codes, corpus_glob, report
+from support import codes, corpus_glob, refusal, report
 
 from board import run_board
 
 STAMP = "[10:11:12.345] "
+FAULTS = {"log-damaged", "log-incomplete", "log-unread"}
 FIGURES = ["npu_cycles", "counters", "inferences", "cpu_cycles", "cpu_operator_cycles"]
 
 
@@ -97,8 +100,52 @@ def test_the_widest_line_is_not_joined_to_other_text(following):
 
 
 @pytest.mark.parametrize("log", [text("x" * 90, LONG, "32"), text(LONG, "32", "x" * 90)])
-def test_a_line_is_not_wrapped_where_another_is_wider(log):
-    assert report("-", input=log)["npu_cycles"] == 250445
+def test_digits_behind_a_line_that_is_not_the_widest_leave_its_figure_in_doubt(log):
+    assert "no figure in them can be read" in refusal("report", "-", input=log)
+
+
+@pytest.mark.parametrize("stamp", ["", STAMP])
+def test_a_result_behind_a_short_report_costs_it_nothing(stamp):
+    one = report("-", input=text(*zephyr().splitlines(), "3", prefix=stamp))
+    assert (one["counters"]["cntr3"], "log-damaged" in codes(one)) == (4321, False)
+
+
+def among_wider_lines(lines, width):
+    wrapped = [piece for line in lines for piece in pieces(STAMP + line, width)]
+    return ["$ " + "flash " * 40, *wrapped, "Job finished " + "." * 150]
+
+
+def between_words(lines, width):
+    return [
+        piece
+        for line in lines
+        for piece in textwrap.wrap(
+            STAMP + line, width, break_long_words=False, break_on_hyphens=False
+        )
+    ]
+
+
+def behind_blanks(lines, width):
+    pattern = f".{{1,{width}}}$|.{{1,{width - 1}}} |.{{{width}}}"
+    return [piece for line in lines for piece in re.findall(pattern, STAMP + line)]
+
+
+@pytest.mark.parametrize("wrap", [among_wider_lines, between_words, behind_blanks])
+def test_other_ways_of_wrapping_give_the_same_or_say_what_they_lost(wrap, tmp_path):
+    logs = {name: log.splitlines() for name, (log, _) in SAMPLES.items()}
+    first = "Tick for Invoke for first:[1]"  # so that each file has a run
+    files = {
+        f"{name} {width}": text(first, *wrap(lines, width)).encode()
+        for name, lines in logs.items()
+        for width in [*range(50, 100, 3), 999]
+    }
+    found = runs_by_file(tmp_path, files)
+    figures = {name: [[one[key] for key in FIGURES] for one in found[name]] for name in found}
+    differ = [name for name in found if figures[name] != figures[name.split()[0] + " 999"]]
+    assert len(differ) < len(files) / 10
+    for name in differ:
+        assert counts(found[name]) <= counts(found[name.split()[0] + " 999"]) | {None}, name
+    assert [name for name in differ if not codes_of(found[name]) & FAULTS] == []
 
 
 def test_a_figure_that_may_or_may_not_go_on_is_withheld():

@@ -62,6 +62,7 @@ const struct form sign_forms[] = {
     {"PMU counter @", take_unread, true},
     {"ethosu_pmu_cntr", take_unread, true},
     {"ethosu_pmu_cycle_cntr", take_unread, true},
+    {"avg_npu_cyc", take_unread, false},
     {"executorch", take_sign, SIGN_EXECUTORCH},
     {"ExecuTorch", take_sign, SIGN_EXECUTORCH},
     {"PTE Model data loaded", take_sign, SIGN_EXECUTORCH},

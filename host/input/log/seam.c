@@ -77,7 +77,9 @@ static enum seam_kind judge_split_figure(const struct seam *seam, const char *fi
         g_regex_match(rest_of_figure, seam->back, 0, NULL))
         return SEAM_WRAP;
     if (!behind[strspn(behind, " \t^M")])
-        return seam->log_is_wrapped || seam->could_be_terminal ? SEAM_WRAP : SEAM_UNCERTAIN;
+        return seam->log_is_wrapped || (seam->could_be_terminal && !seam->has_stamp)
+                   ? SEAM_WRAP
+                   : SEAM_UNCERTAIN;
     if (!seam->log_is_wrapped || *behind != ' ')
         return SEAM_LINE_END;
     return before == ':' ? SEAM_UNCERTAIN : SEAM_WRAP;
@@ -95,6 +97,15 @@ static enum seam_kind judge_after_figure(const struct seam *seam, const char *fi
     return has_gap || strchr(",.:;/)]x", *next) || g_str_has_prefix(next, "Hz") ||
                    g_str_has_prefix(next, "e+")
                ? SEAM_WRAP
+               : SEAM_LINE_END;
+}
+
+/* The wider lines may not have come through this line's terminal, so they prove nothing. */
+static enum seam_kind judge_short_line(struct seam seam, const char *figure)
+{
+    seam.log_is_wrapped = false;
+    return seam.could_be_terminal && judge_after_figure(&seam, figure, false) != SEAM_LINE_END
+               ? SEAM_UNCERTAIN
                : SEAM_LINE_END;
 }
 
@@ -127,33 +138,46 @@ static bool starts_afresh(const struct seam *seam, const char *end, const char *
                          (g_ascii_isalnum(*next) || strchr("*\"", *next)) && end == seam->end;
     bool is_tag = strchr("[(", *next)
                       ? *next == *seam->front && g_ascii_isupper(next[1]) && last != ':'
-                      : seam->lost_blank && next[strspn(next, G_CSET_a_2_z G_CSET_DIGITS)] == '|';
+                      : next[strspn(next, G_CSET_a_2_z G_CSET_DIGITS)] == '|';
 
     if (!splits_name && !strchr(",:[", last) && starts_with_operator(next))
         return true;
     if (is_tag || (!seam->log_is_wrapped && ends_sentence && next == seam->back))
         return true;
-    if (!seam->log_is_wrapped && seam->lost_blank)
-        return !strchr(":,/", last) && !strchr(":,/" G_CSET_DIGITS, *next) &&
+    if (seam->place >= (seam->log_is_wrapped ? SEAM_BEFORE_LONG_WORD : SEAM_AT_LAST_BLANK))
+        return !strchr(":,/" G_CSET_A_2_Z, last) && !strchr(":,/(]" G_CSET_DIGITS, *next) &&
                !g_ascii_islower(*next) && !g_str_has_prefix(next, "CPU ");
     return g_ascii_isupper(*next) && (last == ':' || (!has_gap && g_ascii_islower(last)));
 }
 
 enum seam_kind seam_judge(const struct seam *seam)
 {
+    if (!g_ascii_isdigit(*seam->back) && (seam->place == SEAM_INSIDE || seam->is_usual_start))
+        return SEAM_LINE_END;
     const char *end = back_over(seam->front, seam->end, " \t");
     const char *next = seam->back + strspn(seam->back, " \t");
     const char *figure;
-    bool has_gap = seam->lost_blank || end < seam->end || next > seam->back;
+    bool has_gap = seam->place != SEAM_AT_EDGE || end < seam->end || next > seam->back;
 
     if (end == seam->front || !*next || start_alike(seam->front, seam->back) ||
         g_str_has_suffix(seam->front, "^M"))
         return SEAM_LINE_END;
     bool in_figure = ends_in_figure(seam, end, &figure);
 
+    if (in_figure && g_ascii_isdigit(*seam->back) && end == seam->end && seam->others_are_wider)
+        return judge_short_line(*seam, figure);
     if (in_figure && g_ascii_isdigit(*next))
         return judge_after_figure(seam, figure, has_gap);
-    if (seam->is_usual_start || starts_afresh(seam, end, next, has_gap))
+    if (seam->place == SEAM_INSIDE || seam->is_usual_start ||
+        starts_afresh(seam, end, next, has_gap))
         return SEAM_LINE_END;
     return in_figure ? judge_after_figure(seam, figure, has_gap) : SEAM_WRAP;
+}
+
+bool seam_lost_blank(const struct seam *seam)
+{
+    bool ends_in_capitals = seam->end - back_over(seam->front, seam->end, G_CSET_A_2_Z) > 1;
+    bool starts_word = g_ascii_isalpha(*seam->back) && strspn(seam->back + 1, G_CSET_a_2_z) > 2;
+
+    return seam->place != SEAM_AT_EDGE || (ends_in_capitals && starts_word);
 }

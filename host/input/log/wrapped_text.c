@@ -7,24 +7,37 @@
 enum {
     LOOK_AHEAD = 64, /* lines that are searched for a wider one */
     LOOK_BACK = 256, /* lines after which a width is forgotten, since logs get joined */
+    WIDTHS_KEPT = 4,
     NARROWEST_TERMINAL = 40,
     WIDEST_TERMINAL = 1000,
+    LONGEST_WORD = 48,
     /* Lines that are as wide by chance are alike. Those that were cut end in all kinds of ways. */
     ENDINGS_OF_A_WRAPPED_LOG = 3,
     START_BYTES = 4,
     USUAL_STARTS = 8,
 };
 
+/* The recent lines of one width. */
+struct width {
+    size_t columns;
+    unsigned lines;
+    char endings[ENDINGS_OF_A_WRAPPED_LOG + 1]; /* their different last letters and signs */
+};
+
+struct ruler {
+    struct width widths[WIDTHS_KEPT]; /* the widest first */
+    const struct width *edge;         /* the one that may be the terminal's */
+    double edge_line;                 /* the last one so wide */
+};
+
 struct wrapped_text {
     struct wrapped_text_reader reader;
-    size_t widest[MEASURE_COUNT];
-    double widest_line; /* the last one so wide */
-    GString *endings;   /* the different letters and signs that such lines end in */
+    struct ruler rulers[MEASURE_COUNT];
 
     /* Of lines behind one that stopped short of the edge. */
     char usual_starts[USUAL_STARTS][START_BYTES];
     unsigned starts_seen;
-    bool stopped_short;
+    struct line previous; /* without its text */
 
     GQueue waiting; /* of struct line *, each with its text behind it */
     double waits_until;
@@ -38,8 +51,8 @@ struct wrapped_text *wrapped_text_new(struct wrapped_text_reader reader)
     struct wrapped_text *text = g_new0(struct wrapped_text, 1);
 
     text->reader = reader;
-    text->stopped_short = true;
-    text->endings = g_string_new(NULL);
+    for (enum measure measure = 0; measure < MEASURE_COUNT; measure++)
+        text->rulers[measure].edge = text->rulers[measure].widths;
     text->joined = g_string_new(NULL);
     return text;
 }
@@ -47,9 +60,47 @@ struct wrapped_text *wrapped_text_new(struct wrapped_text_reader reader)
 void wrapped_text_free(struct wrapped_text *text)
 {
     g_queue_clear_full(&text->waiting, g_free);
-    g_string_free(text->endings, TRUE);
     g_string_free(text->joined, TRUE);
     g_free(text);
+}
+
+static bool shows_wrapping(const struct width *width)
+{
+    return strlen(width->endings) == ENDINGS_OF_A_WRAPPED_LOG;
+}
+
+/* A few lines, such as the command that started the program, may have passed the terminal by. */
+static const struct width *find_edge(const struct width *widths)
+{
+    for (unsigned i = 0, wider = 0; i < WIDTHS_KEPT; wider += widths[i++].lines)
+        if (shows_wrapping(&widths[i]) && widths[i].lines > 2 * wider)
+            return &widths[i];
+    return widths;
+}
+
+/* Returns whether the width is a new one among those kept. */
+static bool add_to_ruler(struct ruler *ruler, size_t columns, char ending, double line)
+{
+    struct width *width = ruler->widths, *last = &ruler->widths[WIDTHS_KEPT - 1];
+
+    if (line > ruler->edge_line + LOOK_BACK)
+        memset(ruler->widths, 0, sizeof ruler->widths);
+    if (columns < last->columns)
+        return false;
+    while (width->columns > columns)
+        width++;
+    bool is_new = width->columns < columns;
+    if (is_new) {
+        memmove(width + 1, width, (size_t)(last - width) * sizeof *width);
+        *width = (struct width){.columns = columns};
+    }
+    width->lines++;
+    if (!g_ascii_isdigit(ending) && !shows_wrapping(width) && !strchr(width->endings, ending))
+        width->endings[strlen(width->endings)] = ending;
+    ruler->edge = find_edge(ruler->widths);
+    if (width == ruler->edge)
+        ruler->edge_line = line;
+    return is_new;
 }
 
 static void note_width(struct wrapped_text *text, const struct line *line)
@@ -58,31 +109,49 @@ static void note_width(struct wrapped_text *text, const struct line *line)
 
     while (length && line->text[length - 1] == ' ') /* a copy may pad its lines */
         length--;
-    if (line->number > text->widest_line + LOOK_BACK)
-        memset(text->widest, 0, sizeof text->widest);
     for (enum measure measure = 0; length && measure < MEASURE_COUNT; measure++) {
-        size_t width = line->widths[measure] - (line->length - length);
-        char ending = line->text[length - 1];
+        size_t columns = line->widths[measure] - (line->length - length);
 
-        if (width < text->widest[measure])
-            continue;
-        if (width > text->widest[measure]) {
-            g_string_truncate(text->endings, 0);
-            text->waits_until = width > WIDEST_TERMINAL ? 0 : line->number + LOOK_AHEAD;
-        }
-        text->widest[measure] = width;
-        text->widest_line = line->number;
-        if (!g_ascii_isdigit(ending) && !strchr(text->endings->str, ending))
-            g_string_append_c(text->endings, ending);
+        if (columns <= WIDEST_TERMINAL &&
+            add_to_ruler(&text->rulers[measure], columns, line->text[length - 1], line->number))
+            text->waits_until = line->number + LOOK_AHEAD;
     }
 }
 
-static bool reaches_edge(const struct wrapped_text *text, const struct line *line, size_t blanks)
+/* Whether the line, with that many columns more, would reach the edge. */
+static bool reaches_edge(const struct wrapped_text *text, const struct line *line, size_t more)
 {
     for (enum measure measure = 0; measure < MEASURE_COUNT; measure++)
-        if (line->widths[measure] + blanks >= text->widest[measure])
+        if (line->widths[measure] + more >= text->rulers[measure].edge->columns)
             return line->widths[measure] <= WIDEST_TERMINAL;
     return false;
+}
+
+/* Whether it is the edge if the few lines that are wider do not count. */
+static bool may_be_edge(const struct ruler *ruler, size_t columns)
+{
+    for (unsigned i = 0, wider = 0; i < WIDTHS_KEPT; wider += ruler->widths[i++].lines)
+        if (ruler->widths[i].columns == columns)
+            return columns >= NARROWEST_TERMINAL && ruler->widths[i].lines >= wider;
+    return false;
+}
+
+static enum seam_place place_of_seam(const struct wrapped_text *text, const struct line *front,
+                                     const char *back)
+{
+    const struct ruler *shown = &text->rulers[MEASURE_SHOWN];
+
+    if (reaches_edge(text, front, 0))
+        return SEAM_AT_EDGE;
+    /* A terminal leaves out a blank in its last column when its text is copied. */
+    if (reaches_edge(text, front, 1))
+        return SEAM_AT_LAST_BLANK;
+    if (may_be_edge(shown, front->widths[MEASURE_SHOWN]))
+        return SEAM_AT_EDGE;
+    return shown->edge->columns >= NARROWEST_TERMINAL &&
+                   reaches_edge(text, front, MIN(strcspn(back, " ") + 1, LONGEST_WORD))
+               ? SEAM_BEFORE_LONG_WORD
+               : SEAM_INSIDE;
 }
 
 static bool is_usual_start(const struct wrapped_text *text, const struct line *line)
@@ -95,32 +164,37 @@ static bool is_usual_start(const struct wrapped_text *text, const struct line *l
 
 static void note_start(struct wrapped_text *text, const struct line *line)
 {
-    if (text->stopped_short && line->length >= START_BYTES && !is_usual_start(text, line))
+    if (line->length >= START_BYTES && !is_usual_start(text, line) &&
+        place_of_seam(text, &text->previous, line->text) == SEAM_INSIDE)
         memcpy(text->usual_starts[text->starts_seen++ % USUAL_STARTS], line->text, START_BYTES);
-    text->stopped_short = !reaches_edge(text, line, 1);
+    text->previous = *line;
 }
 
 /* Returns whether the line was the held one's next piece. */
 static bool join(struct wrapped_text *text, const struct line *line)
 {
     GString *joined = text->joined;
+
+    if (line->number > text->held.last_number + 1 || joined->len > LINE_TAIL_BYTES)
+        return false;
     size_t stamp = seam_shared_stamp(joined->str, line->text);
     const struct seam seam = {
         .front = joined->str + stamp,
         .end = joined->str + joined->len,
         .back = line->text + stamp,
-        .lost_blank = !reaches_edge(text, &text->held, 0),
+        .place = place_of_seam(text, &text->held, line->text + stamp),
+        .others_are_wider = !reaches_edge(text, &text->held, 1),
+        .has_stamp = stamp > 0,
         .is_usual_start = !stamp && is_usual_start(text, line),
-        .log_is_wrapped = text->endings->len >= ENDINGS_OF_A_WRAPPED_LOG,
-        .could_be_terminal = !stamp && text->held.widths[MEASURE_SHOWN] >= NARROWEST_TERMINAL,
+        .log_is_wrapped = shows_wrapping(text->rulers[MEASURE_SHOWN].edge) ||
+                          shows_wrapping(text->rulers[MEASURE_SAVED].edge),
+        .could_be_terminal = text->held.widths[MEASURE_SHOWN] >= NARROWEST_TERMINAL + stamp,
     };
-
-    if (line->number > text->held.last_number + 1 || joined->len > LINE_TAIL_BYTES)
-        return false;
     enum seam_kind kind = seam_judge(&seam);
+
     if (kind == SEAM_LINE_END)
         return false;
-    if (kind == SEAM_UNCERTAIN || seam.lost_blank)
+    if (kind == SEAM_UNCERTAIN || seam_lost_blank(&seam))
         g_string_append_c(joined, kind == SEAM_UNCERTAIN ? LINE_GARBLED_BYTE : ' ');
     g_string_append(joined, seam.back);
     return true;
@@ -139,8 +213,8 @@ static void hand_over_held(struct wrapped_text *text)
 static void step(struct wrapped_text *text, const struct line *line)
 {
     bool apart = text->reader.keeps_apart(line, text->reader.context);
-    /* A terminal leaves out a blank in its last column when its text is copied. */
-    bool may_go_on = !apart && reaches_edge(text, line, 1);
+    bool may_go_on =
+        !apart && (line->length >= NARROWEST_TERMINAL || reaches_edge(text, line, LONGEST_WORD));
 
     if (!apart && text->joined->len && join(text, line)) {
         double first = text->held.number;
