@@ -193,7 +193,14 @@ def test_a_counter_alone_is_no_report():
 def test_a_figure_that_the_log_was_cut_in_is_withheld():
     log = logs.zephyr()
     assert read(log[: log.index("190200") + 3])["counters"]["cntr2"] is None
-    assert "log-unended" not in codes(read(logs.kit_unit_first().rstrip()))
+    assert read(log.rstrip())["counters"] == NUMBERED | {"cntr3": None}
+    assert read("Ethos-U cycle counter: 250")["npu_cycles"] is None
+    assert read(logs.tflm_csv()[:-2])["cpu_operator_cycles"] is None
+
+
+@pytest.mark.parametrize("log", [logs.kit_unit_first(), logs.zephyr().replace("4321", "0")])
+def test_a_last_figure_that_cannot_have_been_cut_needs_no_line_ending(log):
+    assert read(log.rstrip()) == read(log)
 
 
 def test_a_figure_that_may_be_cut_passes_no_gate(tmp_path):

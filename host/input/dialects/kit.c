@@ -81,11 +81,13 @@ static void check_total(struct block *block)
     struct run *run = block->run;
     double active = counters_get(&run->counters, "NPU_ACTIVE");
     double idle = counters_get(&run->counters, "NPU_IDLE");
-    double excess = fabs(active + idle - run->npu_cycles);
 
-    if (excess <= ROUNDING && block->open_figure == run->npu_cycles)
-        block->open_ended = false;
-    if (!(excess > ROUNDING))
+    if (block->cut_figure != 0 && fabs(active + idle - block->cut_figure) <= ROUNDING &&
+        !known(run->npu_cycles)) {
+        run->npu_cycles = block->cut_figure;
+        block->cut_figure = 0;
+    }
+    if (!(fabs(active + idle - run->npu_cycles) > ROUNDING))
         return;
     run->npu_cycles = UNKNOWN;
     leave_out(run, "NPU_ACTIVE");
@@ -352,7 +354,7 @@ static bool take_bare_counter(struct log *log, struct match *match)
     read_unit(match);
     bool is_labelled = match_more(match, " :") || match_more(match, " =");
     double count = read_mean(log, match);
-    if (is_labelled && known(count)) {
+    if (is_labelled && (known(count) || match->cut_figure != 0)) {
         read_unit(match);
         set_counter(log, match, FIELD_BARE_COUNTER, name, count);
         return true;

@@ -187,7 +187,7 @@ static bool take_sample(struct log *log, struct match *match)
     const struct sample sample = {match->values[1], match->values[3], UNKNOWN};
 
     /* One that is unreadable leaves a gap in the indices, and is counted there. */
-    if (!(sample.npu_cycles >= 0))
+    if (match->damaged || sample.npu_cycles < 0)
         return false;
     if (block->stage == PART_SAMPLES && index >= block->rows)
         block->stage--;

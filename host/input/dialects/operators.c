@@ -218,7 +218,7 @@ void operators_finish(struct log *log, struct block *block, bool delimited,
         block->incomplete |= count - first < length;
         block->damaged = operator_at(block, end - 1)->damaged -
                          (first ? operator_at(block, first - 1)->damaged : 0);
-        add_regions(block, first, end, count - first < length);
+        add_regions(block, first, end, count - first < length || block->cut_figure != 0);
         if (annotate)
             annotate(block->run);
     }

@@ -229,7 +229,7 @@ static bool take_table_end(struct log *log, struct match *match)
 
     match->rest += strspn(match->rest, PADDING SEPARATORS);
     match_more(match, "#");
-    if (block->stage == LISTING_TAGS && operators_count(block) && !match->open_ended &&
+    if (block->stage == LISTING_TAGS && operators_count(block) &&
         fabs(remainder(operators_sum(block) - match->values[0], 0x1p32)) > 0)
         block->damaged++;
     block_close(log, FAMILY_TICKS);

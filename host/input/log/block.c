@@ -33,8 +33,8 @@ struct block *block_for(struct log *log, enum family family, const char *dialect
     }
     block->last_line = match->line->last_number;
     block->damaged += match->damaged;
-    block->open_ended |= match->open_ended;
-    block->open_figure = match->open_ended ? match->values[match->count - 1] : UNKNOWN;
+    if (match->cut_figure != 0)
+        block->cut_figure = match->cut_figure;
     return block;
 }
 

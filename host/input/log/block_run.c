@@ -11,7 +11,7 @@ bool block_has_figures(const struct block *block)
         if (known(run->counters.items[i].value))
             return true;
     return known(run->npu_cycles) || known(run->cpu_cycles) || known(run->cpu_operator_cycles) ||
-           known(run->milliseconds) || run->streams || run->regions ||
+           known(run->milliseconds) || run->streams || run->regions || block->cut_figure != 0 ||
            findings_find(run->findings, FINDING_NO_SAMPLES);
 }
 
@@ -78,38 +78,10 @@ static void withhold_counters(struct run *run)
         run->counters.items[i].value = UNKNOWN;
 }
 
-/* A pasted report often lacks its last line ending. One that lacks lines too was cut. */
-static void check_last_figure(const struct block *block, struct run *run)
-{
-    double *figures[] = {&run->npu_cycles,      &run->cpu_cycles, &run->cpu_operator_cycles,
-                         &run->cpu_wait_cycles, &run->inferences, &run->jobs};
-
-    if (!block->incomplete) {
-        findings_add(run->findings, FINDING_LOG_UNENDED,
-                     "The log stops at a digit on line %s, so that figure may be cut short. If the "
-                     "line is whole, add a line ending behind it.",
-                     grouped(block->last_line).text)
-            ->severity = SEVERITY_DAMAGE;
-        return;
-    }
-    for (size_t i = 0; i < G_N_ELEMENTS(figures); i++)
-        if (*figures[i] == block->open_figure)
-            *figures[i] = UNKNOWN;
-    for (size_t i = 0; i < run->counters.count; i++)
-        if (run->counters.items[i].value == block->open_figure)
-            run->counters.items[i].value = UNKNOWN;
-    findings_add(run->findings, FINDING_LOG_UNENDED,
-                 "The log was cut on line %s, so the figure there is left out.",
-                 grouped(block->last_line).text)
-        ->severity = SEVERITY_DAMAGE;
-}
-
 static void withhold_doubtful_figures(const struct block *block, struct run *run)
 {
     double jobs = run->basis == BASIS_MEAN ? 1 : known_or(run->jobs, known_or(run->inferences, 1));
 
-    if (block->open_ended)
-        check_last_figure(block, run);
     if (block->tangled) {
         withhold_counters(run);
         run->cpu_cycles = run->cpu_operator_cycles = run->cpu_wait_cycles = UNKNOWN;
@@ -139,6 +111,11 @@ static void report_faults(const struct block *block, struct run *run)
         findings_add(run->findings, FINDING_LOG_INCOMPLETE,
                      "The report at line %s lacks some of the lines that its firmware prints.",
                      grouped(block->first_line).text);
+    if (block->cut_figure != 0)
+        findings_add(run->findings, FINDING_LOG_UNENDED,
+                     "The log stops at a digit on line %s, so the figure there is left out. If %s "
+                     "is the whole of it, add a line ending behind it.",
+                     grouped(block->last_line).text, grouped(block->cut_figure).text);
     if (block->cpu_wrapped)
         findings_add(run->findings, FINDING_CPU_CLOCK,
                      "The CPU's cycle counter wrapped during the measurement, so a CPU figure is "

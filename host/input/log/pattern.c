@@ -128,8 +128,12 @@ bool match_more(struct match *match, const char *pattern)
             identified |= *pattern == '#';
             if (count == PATTERN_MAX_VALUES || !read_token(&at, pattern, &value))
                 break;
+            /* No figure starts with 0 and goes on. */
+            if (*pattern == '#' && value != 0 && !*at && match->line->end != LINE_WHOLE) {
+                match->cut_figure = value;
+                value = UNKNOWN;
+            }
             match->values[count++] = value;
-            match->open_ended |= identified && !*at && match->line->end != LINE_WHOLE;
         } else if (*at == *pattern) {
             at++;
         } else {
@@ -231,7 +235,8 @@ static const char *offer_at(const struct form_index *index, struct log *log,
             continue;
         match.rest = at + entry->literal;
         match.count = 0;
-        match.damaged = match.open_ended = false;
+        match.damaged = false;
+        match.cut_figure = 0;
         match.detail = entry->form->detail;
         if (match_more(&match, entry->form->pattern + entry->literal) &&
             index->offer(log, entry->form, &match))

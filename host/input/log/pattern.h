@@ -26,8 +26,8 @@ struct match {
     double values[PATTERN_MAX_VALUES]; /* in order; UNKNOWN from the damage on */
     unsigned count;
     bool damaged;
-    bool open_ended; /* the input stops at a figure's last digit, so there may have been more */
-    int detail;      /* the form's */
+    double cut_figure; /* one that the input stops in, and that is UNKNOWN above; else 0 */
+    int detail;        /* the form's */
 };
 
 /* A table of these ends with a NULL pattern. */

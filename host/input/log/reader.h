@@ -57,10 +57,10 @@ struct block {
     guint64 seen;        /* a bit for each stage or field so far */
     double rows;         /* samples, or rows of a table, so far */
     double damaged;      /* lines */
-    double open_figure;  /* the one that the log stops in, or UNKNOWN */
+    double cut_figure;   /* the one that the log stops in, or 0 */
     bool has_opening;    /* it began with a line that begins reports */
     bool after_fragment; /* it began right behind a report that was not finished */
-    bool incomplete, tangled, open_ended, cpu_wrapped;
+    bool incomplete, tangled, cpu_wrapped;
     const char *names[MAX_NUMBERED_COUNTERS]; /* that the report gives its numbered counters */
     void (*finish)(struct log *log, struct block *block); /* called before it becomes a run */
     struct state *states;
