@@ -4,65 +4,37 @@
 #include "base/csv_table.h"
 #include "base/figure.h"
 
-/* A number taken apart. A mark is whatever stands between two runs of digits. */
-struct spelling {
-    bool negative;
-    char digits[64];
-    int digit_count;
-    int fraction_digits;
-    int exponent;
-};
+/* Groups have three digits, or two as in India, and the same mark between them all. */
+#define NUMBER(decimal_mark, other_mark)                                                           \
+    "^[-+]?(?=[.,]?[0-9])(?:[0-9]*|[1-9][0-9]{0,2}([" other_mark                                   \
+    "'\\x{2019}_\\h])(?:[0-9]{2,3}\\1)*[0-9]{3})"                                                  \
+    "(?:[" decimal_mark "][0-9]*)?(?:[eE][-+]?[0-9]{1,3})?$"
 
-static bool is_group_mark(gunichar mark)
+/* A copy as strtod reads it, or NULL if it is no number with that decimal mark. */
+static char *plain_number(const char *cell, char decimal_mark)
 {
-    return mark == ',' || mark == '.' || mark == '\'' || mark == '_' || mark == 0x2019 ||
-           g_unichar_isspace(mark);
+    static GRegex *with_point, *with_comma;
+
+    if (!with_point) {
+        with_point = g_regex_new(NUMBER(".", ","), G_REGEX_OPTIMIZE, 0, NULL);
+        with_comma = g_regex_new(NUMBER(",", "."), G_REGEX_OPTIMIZE, 0, NULL);
+    }
+    if (!g_regex_match(decimal_mark == ',' ? with_comma : with_point, cell, 0, NULL))
+        return NULL;
+    char *plain = g_malloc0(strlen(cell) + 1), *end = plain;
+
+    for (; *cell; cell++)
+        if (*cell == decimal_mark || strchr(G_CSET_DIGITS "+-eE", *cell))
+            *end++ = *cell == decimal_mark ? '.' : g_ascii_tolower(*cell);
+    return plain;
 }
 
-/* Reads `text` with `decimal_mark` as the only decimal mark, and any one other mark for groups. */
-static bool spell(const char *text, gunichar decimal_mark, struct spelling *spelling)
+/* Whether its exponent stands for digits that are not written. */
+static bool lacks_digits(const char *plain)
 {
-    gunichar group_mark = 0;
-    int run = 0;
-    bool in_fraction = false;
+    const char *point = strchr(plain, '.'), *exponent = strchr(plain, 'e');
 
-    *spelling = (struct spelling){.negative = *text == '-'};
-    text += *text == '-' || *text == '+';
-    for (; *text && g_ascii_tolower(*text) != 'e'; text = g_utf8_next_char(text)) {
-        gunichar character = g_utf8_get_char(text);
-
-        if (g_ascii_isdigit(*text) && spelling->digit_count + 1 < (int)sizeof spelling->digits) {
-            spelling->digits[spelling->digit_count++] = *text;
-            spelling->fraction_digits += in_fraction;
-            run++;
-        } else if (character == decimal_mark && !in_fraction && (!group_mark || run == 3)) {
-            in_fraction = true;
-        } else if (is_group_mark(character) && character != decimal_mark && !in_fraction &&
-                   (group_mark ? character == group_mark && (run == 2 || run == 3)
-                               : run >= 1 && run <= 3 && spelling->digits[0] != '0')) {
-            group_mark = character;
-            run = 0;
-        } else {
-            return false;
-        }
-    }
-    if (*text) {
-        gint64 exponent;
-
-        if (!g_ascii_string_to_signed(text + 1, 10, -300, 300, &exponent, NULL))
-            return false;
-        spelling->exponent = (int)exponent;
-    }
-    return spelling->digit_count > 0 && (in_fraction || !group_mark || run == 3);
-}
-
-static double value_of(const struct spelling *spelling)
-{
-    char plain[sizeof spelling->digits + 16];
-
-    g_snprintf(plain, sizeof plain, "%s%se%d", spelling->negative ? "-" : "", spelling->digits,
-               spelling->exponent - spelling->fraction_digits);
-    return g_ascii_strtod(plain, NULL);
+    return exponent && g_ascii_strtoll(exponent + 1, NULL, 10) > (point ? exponent - point - 1 : 0);
 }
 
 static bool is_whole(double value)
@@ -78,15 +50,20 @@ static char *bare_cell(const char *cell)
     return g_strdup(cell + (*cell == '\''));
 }
 
+static bool reads_with(const char *cell, char decimal_mark, bool is_count)
+{
+    g_autofree char *plain = plain_number(cell, decimal_mark);
+
+    return plain && (!is_count || is_whole(g_ascii_strtod(plain, NULL)));
+}
+
 /* The decimal mark that the cell shows, by having no reading with the other. */
 static enum csv_decimal_mark mark_shown_by(const char *text, bool is_count)
 {
     if (!strpbrk(text, ".,"))
         return CSV_MARK_OPEN;
     g_autofree char *cell = bare_cell(text);
-    struct spelling point, comma;
-    bool by_point = spell(cell, '.', &point) && (!is_count || is_whole(value_of(&point)));
-    bool by_comma = spell(cell, ',', &comma) && (!is_count || is_whole(value_of(&comma)));
+    bool by_point = reads_with(cell, '.', is_count), by_comma = reads_with(cell, ',', is_count);
 
     return by_point == by_comma ? CSV_MARK_OPEN : by_point ? CSV_MARK_POINT : CSV_MARK_COMMA;
 }
@@ -126,13 +103,12 @@ static bool read_cell(const struct csv_table *table, const struct csv_row *row, 
     g_autofree char *cell = bare_cell(csv_cell(table, row, column));
     bool is_hex = g_ascii_strncasecmp(cell, "0x", 2) == 0;
     bool has_mark = strpbrk(cell, ".,") != NULL;
-    guint64 plain;
-    struct spelling spelling;
+    guint64 whole;
 
     *may_be_rounded = false;
     if (g_ascii_string_to_unsigned(cell + (is_hex ? 2 : 0), is_hex ? 16 : 10, 0, G_MAXUINT64,
-                                   &plain, NULL)) {
-        *value = (double)plain;
+                                   &whole, NULL)) {
+        *value = (double)whole;
         return true;
     }
     if (has_mark && table->decimal_mark == CSV_MARK_BOTH)
@@ -140,15 +116,16 @@ static bool read_cell(const struct csv_table *table, const struct csv_row *row, 
                       "cannot be read, because the file uses both a point and a comma as its "
                       "decimal mark; use one of them throughout",
                       error);
-    if (!spell(cell, table->decimal_mark == CSV_MARK_COMMA ? ',' : '.', &spelling))
+    g_autofree char *plain = plain_number(cell, table->decimal_mark == CSV_MARK_COMMA ? ',' : '.');
+    if (!plain)
         return refuse(table, row, column, "is not a number", error);
     if (has_mark && table->decimal_mark == CSV_MARK_OPEN)
         return refuse(table, row, column,
                       "could be thousands or a fraction; write it without the mark, or with "
                       "another number of decimals",
                       error);
-    *value = value_of(&spelling);
-    *may_be_rounded = spelling.exponent > spelling.fraction_digits;
+    *value = g_ascii_strtod(plain, NULL);
+    *may_be_rounded = lacks_digits(plain);
     return known(*value) || refuse(table, row, column, "is too large", error);
 }
 

@@ -71,7 +71,7 @@ struct log *log_new(const char *file, const struct input_options *options, GErro
     log->event_names = event_names_new();
     log->strings = g_string_chunk_new(1024);
     log->cores = g_ptr_array_new_with_free_func(core_free);
-    log->tags_by_form = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    log->tags_by_form = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_strfreev);
     cores_add(log, NULL);
     log->capture = capture_reader_new(file);
     capture_reader_expect(log->capture, options->model_streams);
