@@ -79,8 +79,8 @@ static void measure(struct line *line, size_t dropped)
         shown += *at == '\t' ? TAB_STOP - shown % TAB_STOP : starts_character;
         characters += starts_character;
     }
-    line->widths[MEASURE_SHOWN] = shown;
-    line->widths[MEASURE_SAVED] = characters + dropped;
+    line->shown_width = shown;
+    line->saved_width = characters + dropped;
 }
 
 /* Text in another encoding than the file's arrives strewn with NULs, or as a flood of ideographs.
@@ -98,7 +98,7 @@ static bool is_unreadable(const char *text)
 
 static void hand_over(struct lines *lines, char *text, size_t length, enum line_end end)
 {
-    struct line line = {text, length, lines->ended + 1, lines->ended + 1, {length, length}, end};
+    struct line line = {text, length, lines->ended + 1, lines->ended + 1, length, length, end};
 
     if (lines->pending_is_raw)
         line.length = clean(text, length);

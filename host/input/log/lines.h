@@ -13,13 +13,6 @@
 /* Stands where a byte cannot be trusted, so that a figure beside it is damaged. */
 #define LINE_GARBLED_BYTE '\x1a'
 
-/* Terminals wrap by what they show, and programs by what was saved. */
-enum measure {
-    MEASURE_SHOWN,
-    MEASURE_SAVED,
-    MEASURE_COUNT,
-};
-
 enum line_end {
     LINE_WHOLE,
     LINE_UNENDED,  /* the input stopped before its line ending */
@@ -29,8 +22,8 @@ enum line_end {
 struct line {
     const char *text; /* NUL-terminated, with no NUL inside */
     size_t length;
-    double number, last_number; /* from 1; they differ for a line that was rejoined */
-    size_t widths[MEASURE_COUNT];
+    double number, last_number;      /* from 1; they differ for a line that was rejoined */
+    size_t shown_width, saved_width; /* terminals wrap by the one, and programs by the other */
     enum line_end end;
 };
 

@@ -13,11 +13,6 @@ static const struct form *const dialects[] = {
     layer_row_forms,  platform_forms,   sign_forms,
 };
 
-static void take_saved_line(const struct line *line, void *context)
-{
-    wrapped_text_add(((struct log *)context)->wrapped_text, line);
-}
-
 static bool take_capture_line(const struct line *line, void *context)
 {
     struct log *log = context;
@@ -29,11 +24,33 @@ static bool take_capture_line(const struct line *line, void *context)
     return true;
 }
 
+static bool starts_with_marker(const struct line *line)
+{
+    return !strncmp(line->text, NPUPROF_MARKER, strlen(NPUPROF_MARKER));
+}
+
+static void take_saved_line(const struct line *line, void *context)
+{
+    struct log *log = context;
+
+    if (line->text[line->length - 1] == NPUPROF_TERMINATOR && starts_with_marker(line)) {
+        wrapped_text_flush(log->wrapped_text);
+        take_capture_line(line, log);
+    } else {
+        wrapped_text_add(log->wrapped_text, line);
+    }
+}
+
+static bool may_be_a_dialects(const struct line *line, void *context)
+{
+    return form_index_may_match(((struct log *)context)->forms, line);
+}
+
 static void take_text_line(const struct line *line, void *context)
 {
     struct log *log = context;
 
-    if (!strncmp(line->text, NPUPROF_MARKER, strlen(NPUPROF_MARKER)))
+    if (starts_with_marker(line))
         return;
     const char *marker = log->first_capture_line > 0 ? strstr(line->text, NPUPROF_MARKER) : NULL;
 
@@ -65,8 +82,8 @@ struct log *log_new(const char *file, const struct input_options *options, GErro
     log->file = g_intern_string(file);
     log->options = options;
     log->lines = (struct lines){.take = take_saved_line, .context = log};
-    log->wrapped_text =
-        wrapped_text_new((struct wrapped_text_reader){take_capture_line, take_text_line, log});
+    log->wrapped_text = wrapped_text_new(
+        (struct wrapped_text_reader){take_capture_line, may_be_a_dialects, take_text_line, log});
     log->forms = form_index_new(dialects, G_N_ELEMENTS(dialects), cores_offer);
     log->event_names = event_names_new();
     log->strings = g_string_chunk_new(1024);

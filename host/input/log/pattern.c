@@ -264,6 +264,13 @@ static const char *next_candidate(const struct form_index *index, const char *at
     return at;
 }
 
+bool form_index_may_match(const struct form_index *index, const struct line *line)
+{
+    const char *last = line->text + MAX(line->length, PATTERN_KEY_BYTES) - PATTERN_KEY_BYTES;
+
+    return line->length >= PATTERN_KEY_BYTES && next_candidate(index, line->text, last) <= last;
+}
+
 void form_index_scan(const struct form_index *index, struct log *log, const struct line *line,
                      size_t length)
 {

@@ -50,6 +50,9 @@ void form_index_free(struct form_index *index);
 void form_index_scan(const struct form_index *index, struct log *log, const struct line *line,
                      size_t length);
 
+/* Whether a pattern may start in the line. */
+bool form_index_may_match(const struct form_index *index, const struct line *line);
+
 /* Matches more, from match->rest. Changes nothing if it fails. */
 bool match_more(struct match *match, const char *pattern);
 

@@ -72,7 +72,7 @@ static enum seam_kind judge_split_figure(const struct seam *seam, const char *fi
     bool is_index = before != ':' && (*behind == ',' || *behind == ':');
 
     if (!rest_of_figure)
-        rest_of_figure = g_regex_new(REST_OF_FIGURE, G_REGEX_RAW, 0, NULL);
+        rest_of_figure = g_regex_new(REST_OF_FIGURE, G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL);
     if (is_in_list || (is_index && behind[1] == ' ') ||
         g_regex_match(rest_of_figure, seam->back, 0, NULL))
         return SEAM_WRAP;
@@ -130,24 +130,33 @@ static bool starts_with_operator(const char *text)
             g_str_has_prefix(behind, ": cycle_cnt") || g_str_has_prefix(behind, ": ethosu"));
 }
 
+static bool starts_with_tag(const struct seam *seam, char last, const char *next)
+{
+    if (*next == '[' || *next == '(')
+        return *next == *seam->front && g_ascii_isupper(next[1]) && last != ':';
+    while (g_ascii_islower(*next) || g_ascii_isdigit(*next))
+        next++;
+    return *next == '|';
+}
+
+static bool has_odd_start(const struct seam *seam, char last, const char *next, bool has_gap)
+{
+    if (seam->place >= (seam->log_is_wrapped ? SEAM_BEFORE_LONG_WORD : SEAM_AT_LAST_BLANK))
+        return !g_ascii_islower(*next) && !g_ascii_isupper(last) && !strchr(":,/", last) &&
+               !strchr(":,/(]" G_CSET_DIGITS, *next) && !g_str_has_prefix(next, "CPU ");
+    return g_ascii_isupper(*next) && (last == ':' || (!has_gap && g_ascii_islower(last)));
+}
+
 static bool starts_afresh(const struct seam *seam, const char *end, const char *next, bool has_gap)
 {
     char last = end[-1];
     bool splits_name = !has_gap && (g_ascii_isupper(last) || g_ascii_isdigit(last) || last == '_');
     bool ends_sentence = strchr(".!)>*\"", last) && !(last == '.' && g_ascii_isdigit(*next)) &&
                          (g_ascii_isalnum(*next) || strchr("*\"", *next)) && end == seam->end;
-    bool is_tag = strchr("[(", *next)
-                      ? *next == *seam->front && g_ascii_isupper(next[1]) && last != ':'
-                      : next[strspn(next, G_CSET_a_2_z G_CSET_DIGITS)] == '|';
 
-    if (!splits_name && !strchr(",:[", last) && starts_with_operator(next))
-        return true;
-    if (is_tag || (!seam->log_is_wrapped && ends_sentence && next == seam->back))
-        return true;
-    if (seam->place >= (seam->log_is_wrapped ? SEAM_BEFORE_LONG_WORD : SEAM_AT_LAST_BLANK))
-        return !strchr(":,/" G_CSET_A_2_Z, last) && !strchr(":,/(]" G_CSET_DIGITS, *next) &&
-               !g_ascii_islower(*next) && !g_str_has_prefix(next, "CPU ");
-    return g_ascii_isupper(*next) && (last == ':' || (!has_gap && g_ascii_islower(last)));
+    return has_odd_start(seam, last, next, has_gap) || starts_with_tag(seam, last, next) ||
+           (!seam->log_is_wrapped && ends_sentence && next == seam->back) ||
+           (!splits_name && !strchr(",:[", last) && starts_with_operator(next));
 }
 
 enum seam_kind seam_judge(const struct seam *seam)

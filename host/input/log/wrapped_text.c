@@ -10,7 +10,6 @@ enum {
     WIDTHS_KEPT = 4,
     NARROWEST_TERMINAL = 40,
     WIDEST_TERMINAL = 1000,
-    LONGEST_WORD = 48,
     /* Lines that are as wide by chance are alike. Those that were cut end in all kinds of ways. */
     ENDINGS_OF_A_WRAPPED_LOG = 3,
     START_BYTES = 4,
@@ -24,15 +23,12 @@ struct width {
     char endings[ENDINGS_OF_A_WRAPPED_LOG + 1]; /* their different last letters and signs */
 };
 
-struct ruler {
-    struct width widths[WIDTHS_KEPT]; /* the widest first */
-    const struct width *edge;         /* the one that may be the terminal's */
-    double edge_line;                 /* the last one so wide */
-};
-
 struct wrapped_text {
     struct wrapped_text_reader reader;
-    struct ruler rulers[MEASURE_COUNT];
+    struct width widths[WIDTHS_KEPT]; /* as shown, the widest first */
+    const struct width *edge;         /* the one that may be the terminal's */
+    double edge_line;                 /* the last one so wide */
+    size_t widest_saved;
 
     /* Of lines behind one that stopped short of the edge. */
     char usual_starts[USUAL_STARTS][START_BYTES];
@@ -51,8 +47,7 @@ struct wrapped_text *wrapped_text_new(struct wrapped_text_reader reader)
     struct wrapped_text *text = g_new0(struct wrapped_text, 1);
 
     text->reader = reader;
-    for (enum measure measure = 0; measure < MEASURE_COUNT; measure++)
-        text->rulers[measure].edge = text->rulers[measure].widths;
+    text->edge = text->widths;
     text->joined = g_string_new(NULL);
     return text;
 }
@@ -66,7 +61,7 @@ void wrapped_text_free(struct wrapped_text *text)
 
 static bool shows_wrapping(const struct width *width)
 {
-    return strlen(width->endings) == ENDINGS_OF_A_WRAPPED_LOG;
+    return width->endings[ENDINGS_OF_A_WRAPPED_LOG - 1];
 }
 
 /* A few lines, such as the command that started the program, may have passed the terminal by. */
@@ -78,78 +73,63 @@ static const struct width *find_edge(const struct width *widths)
     return widths;
 }
 
-/* Returns whether the width is a new one among those kept. */
-static bool add_to_ruler(struct ruler *ruler, size_t columns, char ending, double line)
-{
-    struct width *width = ruler->widths, *last = &ruler->widths[WIDTHS_KEPT - 1];
-
-    if (line > ruler->edge_line + LOOK_BACK)
-        memset(ruler->widths, 0, sizeof ruler->widths);
-    if (columns < last->columns)
-        return false;
-    while (width->columns > columns)
-        width++;
-    bool is_new = width->columns < columns;
-    if (is_new) {
-        memmove(width + 1, width, (size_t)(last - width) * sizeof *width);
-        *width = (struct width){.columns = columns};
-    }
-    width->lines++;
-    if (!g_ascii_isdigit(ending) && !shows_wrapping(width) && !strchr(width->endings, ending))
-        width->endings[strlen(width->endings)] = ending;
-    ruler->edge = find_edge(ruler->widths);
-    if (width == ruler->edge)
-        ruler->edge_line = line;
-    return is_new;
-}
-
 static void note_width(struct wrapped_text *text, const struct line *line)
 {
-    size_t length = line->length;
+    struct width *width = text->widths, *last = &text->widths[WIDTHS_KEPT - 1];
+    const char *end = line->text + line->length;
+    size_t columns = line->shown_width, saved = line->saved_width;
 
-    while (length && line->text[length - 1] == ' ') /* a copy may pad its lines */
-        length--;
-    for (enum measure measure = 0; length && measure < MEASURE_COUNT; measure++) {
-        size_t columns = line->widths[measure] - (line->length - length);
-
-        if (columns <= WIDEST_TERMINAL &&
-            add_to_ruler(&text->rulers[measure], columns, line->text[length - 1], line->number))
-            text->waits_until = line->number + LOOK_AHEAD;
+    for (; columns && end[-1] == ' '; end--, saved--) /* a copy may pad its lines */
+        columns--;
+    if (line->number > text->edge_line + LOOK_BACK) {
+        memset(text->widths, 0, sizeof text->widths);
+        text->widest_saved = 0;
     }
+    text->widest_saved = MAX(text->widest_saved, saved);
+    if (!columns || columns < last->columns || columns > WIDEST_TERMINAL)
+        return;
+    while (width->columns > columns)
+        width++;
+    if (width->columns < columns) {
+        memmove(width + 1, width, (size_t)(last - width) * sizeof *width);
+        *width = (struct width){.columns = columns};
+        text->waits_until = line->number + LOOK_AHEAD;
+    }
+    width->lines++;
+    if (!g_ascii_isdigit(end[-1]) && !shows_wrapping(width) && !strchr(width->endings, end[-1]))
+        width->endings[strlen(width->endings)] = end[-1];
+    text->edge = find_edge(text->widths);
+    if (width == text->edge)
+        text->edge_line = line->number;
 }
 
 /* Whether the line, with that many columns more, would reach the edge. */
 static bool reaches_edge(const struct wrapped_text *text, const struct line *line, size_t more)
 {
-    for (enum measure measure = 0; measure < MEASURE_COUNT; measure++)
-        if (line->widths[measure] + more >= text->rulers[measure].edge->columns)
-            return line->widths[measure] <= WIDEST_TERMINAL;
-    return false;
+    return line->shown_width <= WIDEST_TERMINAL &&
+           (line->shown_width + more >= text->edge->columns ||
+            line->saved_width + more >= text->widest_saved);
 }
 
 /* Whether it is the edge if the few lines that are wider do not count. */
-static bool may_be_edge(const struct ruler *ruler, size_t columns)
+static bool may_be_edge(const struct width *widths, size_t columns)
 {
-    for (unsigned i = 0, wider = 0; i < WIDTHS_KEPT; wider += ruler->widths[i++].lines)
-        if (ruler->widths[i].columns == columns)
-            return columns >= NARROWEST_TERMINAL && ruler->widths[i].lines >= wider;
+    for (unsigned i = 0, wider = 0; i < WIDTHS_KEPT; wider += widths[i++].lines)
+        if (widths[i].columns == columns)
+            return columns >= NARROWEST_TERMINAL && widths[i].lines >= wider;
     return false;
 }
 
 static enum seam_place place_of_seam(const struct wrapped_text *text, const struct line *front,
                                      const char *back)
 {
-    const struct ruler *shown = &text->rulers[MEASURE_SHOWN];
-
-    if (reaches_edge(text, front, 0))
-        return SEAM_AT_EDGE;
     /* A terminal leaves out a blank in its last column when its text is copied. */
     if (reaches_edge(text, front, 1))
-        return SEAM_AT_LAST_BLANK;
-    if (may_be_edge(shown, front->widths[MEASURE_SHOWN]))
+        return reaches_edge(text, front, 0) ? SEAM_AT_EDGE : SEAM_AT_LAST_BLANK;
+    if (may_be_edge(text->widths, front->shown_width))
         return SEAM_AT_EDGE;
-    return shown->edge->columns >= NARROWEST_TERMINAL &&
-                   reaches_edge(text, front, MIN(strcspn(back, " ") + 1, LONGEST_WORD))
+    return text->edge->columns >= NARROWEST_TERMINAL &&
+                   reaches_edge(text, front, strcspn(back, " ") + 1)
                ? SEAM_BEFORE_LONG_WORD
                : SEAM_INSIDE;
 }
@@ -186,9 +166,8 @@ static bool join(struct wrapped_text *text, const struct line *line)
         .others_are_wider = !reaches_edge(text, &text->held, 1),
         .has_stamp = stamp > 0,
         .is_usual_start = !stamp && is_usual_start(text, line),
-        .log_is_wrapped = shows_wrapping(text->rulers[MEASURE_SHOWN].edge) ||
-                          shows_wrapping(text->rulers[MEASURE_SAVED].edge),
-        .could_be_terminal = text->held.widths[MEASURE_SHOWN] >= NARROWEST_TERMINAL + stamp,
+        .log_is_wrapped = shows_wrapping(text->edge),
+        .could_be_terminal = text->held.shown_width >= NARROWEST_TERMINAL + stamp,
     };
     enum seam_kind kind = seam_judge(&seam);
 
@@ -210,23 +189,31 @@ static void hand_over_held(struct wrapped_text *text)
     g_string_truncate(text->joined, 0);
 }
 
+/* Most lines of a long log concern no dialect, and are not worth the doubt. */
+static bool may_go_on(const struct wrapped_text *text, const struct line *line)
+{
+    char last = line->text[line->length - 1];
+
+    if (reaches_edge(text, line, 1))
+        return true;
+    return line->length >= NARROWEST_TERMINAL / 2 &&
+           (g_ascii_isupper(last) || last == ':' || last == ' ' ||
+            text->reader.is_of_interest(line, text->reader.context));
+}
+
 static void step(struct wrapped_text *text, const struct line *line)
 {
     bool apart = text->reader.keeps_apart(line, text->reader.context);
-    bool may_go_on =
-        !apart && (line->length >= NARROWEST_TERMINAL || reaches_edge(text, line, LONGEST_WORD));
 
     if (!apart && text->joined->len && join(text, line)) {
         double first = text->held.number;
 
         text->held = *line;
         text->held.number = first;
-        if (!may_go_on)
-            hand_over_held(text);
         return;
     }
     hand_over_held(text);
-    if (may_go_on) {
+    if (!apart && may_go_on(text, line)) {
         text->held = *line;
         g_string_append_len(text->joined, line->text, (gssize)line->length);
     } else {
