@@ -6,10 +6,12 @@
 
 /* The most flushes, and the most runs, that can be under way on one console at once. */
 #define MAX_OPEN 16
+#define USUAL_FLUSH_LINES 64
 
 /* The lines of a flush that has not ended. */
 struct open_flush {
     GPtrArray *records;
+    struct record_store store;
     const struct record *last;
     double first_line, last_line; /* counted over the whole log */
     double lost_lines;
@@ -37,12 +39,16 @@ struct capture_reader {
     double damaged;            /* since that line */
     double other_versions;
     struct capture_progress progress;
+    struct record_decoder decoder;
 };
 
 static void flush_free(void *item)
 {
-    g_ptr_array_unref(((struct open_flush *)item)->records);
-    g_free(item);
+    struct open_flush *flush = item;
+
+    g_ptr_array_unref(flush->records);
+    record_store_clear(&flush->store);
+    g_free(flush);
 }
 
 static void session_free(void *item)
@@ -224,7 +230,7 @@ static void take_record(struct capture_reader *reader, const struct record *reco
         if (reader->flushes->len == MAX_OPEN)
             end_flush(reader, 0);
         flush = g_new0(struct open_flush, 1);
-        flush->records = g_ptr_array_new_with_free_func(g_free);
+        flush->records = g_ptr_array_sized_new(USUAL_FLUSH_LINES);
         flush->first_line = reader->progress.lines;
         g_ptr_array_add(reader->flushes, flush);
     }
@@ -238,7 +244,7 @@ static void take_record(struct capture_reader *reader, const struct record *reco
     reader->damaged = 0;
     reader->latest_losses = &flush->lost_lines;
 
-    struct record *copy = record_copy(record);
+    struct record *copy = record_store_copy(&flush->store, record);
     g_ptr_array_add(flush->records, copy);
     flush->last = copy;
     if (record->type == NPUPROF_RECORD_END)
@@ -252,7 +258,7 @@ bool capture_reader_line(struct capture_reader *reader, const char *line, size_t
     enum record_state state;
     bool marked = false;
 
-    while ((state = record_decode(&line, end, &record)) != RECORD_ABSENT) {
+    while ((state = record_decode(&reader->decoder, &line, end, &record)) != RECORD_ABSENT) {
         marked = true;
         if (state == RECORD_WHOLE) {
             take_record(reader, &record);

@@ -6,6 +6,7 @@
 enum {
     MARKER_LENGTH = sizeof NPUPROF_MARKER - 1,
     START_LENGTH = sizeof NPUPROF_LINE_START - 1,
+    STORE_BLOCK_BYTES = 4096,
 };
 
 #define NOT_A_DIGIT UINT8_MAX
@@ -34,45 +35,80 @@ static const char *find_start(const char *at, const char *end)
     return NULL;
 }
 
-/* Returns how many there are, or 0 for a fault. Numbers are short and their lengths vary, so a
- * branch at the end of each would cost more than the rest of the loop. */
-static uint32_t read_numbers(const char *at, const char *end, uint32_t *numbers)
+/* The line's terminator is no digit, and so stops it. */
+static bool read_number(const char **at, uint32_t *number)
 {
     const uint8_t *values = digit_values();
-    uint64_t sum = 0, all_sums = 0, weight = 1, all_weights = 0;
-    unsigned all_digits = 0;
-    uint32_t count = 0;
+    uint64_t sum = 0;
 
-    for (; at < end; at++) {
-        unsigned digit = values[(uint8_t)*at];
-        bool is_last = digit < NPUPROF_DIGIT_MORE;
+    for (unsigned place = 0; place < NPUPROF_MAX_DIGITS; place++) {
+        uint64_t digit = values[(uint8_t)(*at)[place]];
 
-        sum += digit % NPUPROF_DIGIT_MORE * weight;
-        all_digits |= digit;
-        all_sums |= sum;
-        all_weights |= weight;
-        numbers[count] = (uint32_t)sum;
-        count += is_last;
-        sum *= !is_last;
-        weight = is_last ? 1 : weight * NPUPROF_DIGIT_MORE;
+        if (digit == NOT_A_DIGIT)
+            return false;
+        sum |= digit % NPUPROF_DIGIT_MORE << place * NPUPROF_DIGIT_BITS;
+        if (digit < NPUPROF_DIGIT_MORE) {
+            *at += place + 1;
+            *number = (uint32_t)sum;
+            return sum <= UINT32_MAX;
+        }
     }
-    bool fit = (all_sums | all_weights) <= UINT32_MAX;
-    return fit && all_digits != NOT_A_DIGIT && weight == 1 ? count : 0;
+    return false;
 }
 
-static const char *start_of_last_number(const char *end)
+/* NULL for a fault. */
+static const struct record_body *read_body(struct record_decoder *decoder, const char *at,
+                                           const char *end)
 {
+    size_t length = (size_t)(end - at);
+    size_t key = (length * 64 + (uint8_t)at[0]) * 64 + (uint8_t)at[1];
+    struct record_body *body = &decoder->bodies[key % RECORD_BODIES_KEPT];
+
+    if (body->length == length && !memcmp(body->text, at, length))
+        return body;
+    memcpy(body->text, at, length);
+    body->length = body->count = 0;
+    while (at < end)
+        if (!read_number(&at, &body->numbers[body->count++]))
+            return NULL;
+    body->length = length;
+    return body;
+}
+
+static const char *start_of_last_number(const char *first, const char *end)
+{
+    const uint8_t *values = digit_values();
     const char *at = end - 1;
 
-    while (digit_values()[(uint8_t)at[-1]] >= NPUPROF_DIGIT_MORE)
+    while (at > first && values[(uint8_t)at[-1]] >= NPUPROF_DIGIT_MORE)
         at--;
     return at;
 }
 
-enum record_state record_decode(const char **at, const char *end, struct record *record)
+static bool read_record(struct record_decoder *decoder, const char *start, const char *end,
+                        struct record *record)
+{
+    const char *at = start + START_LENGTH;
+    const char *body_end = start_of_last_number(at, end), *crc = body_end;
+
+    if (!read_number(&at, &record->tag) || !read_number(&at, &record->flush) ||
+        !read_number(&at, &record->number) || at >= body_end || !read_number(&crc, &record->crc) ||
+        record->crc != crc32(0, (const Bytef *)start, (uInt)(body_end - start)))
+        return false;
+    const struct record_body *body = read_body(decoder, at, body_end);
+    if (!body || body->count < 2)
+        return false;
+    record->type = body->numbers[0];
+    record->subject = body->numbers[1];
+    record->count = body->count - 2;
+    memcpy(record->fields, body->numbers + 2, record->count * sizeof *record->fields);
+    return true;
+}
+
+enum record_state record_decode(struct record_decoder *decoder, const char **at, const char *end,
+                                struct record *record)
 {
     const char *start = find_start(*at, end);
-    uint32_t numbers[NPUPROF_LINE_MAX];
 
     if (!start)
         return RECORD_ABSENT;
@@ -80,25 +116,25 @@ enum record_state record_decode(const char **at, const char *end, struct record 
     if (memcmp(start, NPUPROF_LINE_START, START_LENGTH) != 0)
         return RECORD_OTHER_VERSION;
     end = memchr(start, NPUPROF_TERMINATOR, (size_t)MIN(end - start, NPUPROF_LINE_MAX));
-    uint32_t count = end ? read_numbers(*at, end, numbers) : 0;
-    if (count <= NPUPROF_HEAD_NUMBERS)
+    if (!end || !read_record(decoder, start, end, record))
         return RECORD_DAMAGED;
-    *at = end;
-    if (numbers[count - 1] !=
-        crc32(0, (const Bytef *)start, (uInt)(start_of_last_number(end) - start)))
-        return RECORD_DAMAGED;
-    record->tag = numbers[NPUPROF_HEAD_TAG];
-    record->flush = numbers[NPUPROF_HEAD_FLUSH];
-    record->number = numbers[NPUPROF_HEAD_NUMBER];
-    record->type = numbers[NPUPROF_HEAD_TYPE];
-    record->subject = numbers[NPUPROF_HEAD_SUBJECT];
-    record->crc = numbers[count - 1];
-    record->count = count - 1 - NPUPROF_HEAD_NUMBERS;
-    memcpy(record->fields, numbers + NPUPROF_HEAD_NUMBERS, record->count * sizeof *numbers);
+    *at = end + 1;
     return RECORD_WHOLE;
 }
 
-struct record *record_copy(const struct record *record)
+struct record *record_store_copy(struct record_store *store, const struct record *record)
 {
-    return g_memdup2(record, offsetof(struct record, fields) + record->count * sizeof(uint32_t));
+    size_t size = offsetof(struct record, fields) + record->count * sizeof *record->fields;
+
+    if (size > store->room) {
+        store->blocks = g_slist_prepend(store->blocks, g_malloc(STORE_BLOCK_BYTES));
+        store->room = STORE_BLOCK_BYTES;
+    }
+    store->room -= size;
+    return memcpy((char *)store->blocks->data + store->room, record, size);
+}
+
+void record_store_clear(struct record_store *store)
+{
+    g_slist_free_full(store->blocks, g_free);
 }

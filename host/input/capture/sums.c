@@ -57,12 +57,6 @@ static void region_free(void *item)
     g_free(region);
 }
 
-static void tally_free(void *tally)
-{
-    tally_clear(tally);
-    g_free(tally);
-}
-
 struct capture_sums *capture_sums_new(GHashTable *model)
 {
     struct capture_sums *sums = g_new0(struct capture_sums, 1);
@@ -129,7 +123,13 @@ static void add_turn(struct capture_sums *sums, const struct record *record)
     if (record->subject >= sums->turns->len)
         g_array_set_size(sums->turns, record->subject + 1);
     struct turn *turn = &g_array_index(sums->turns, struct turn, record->subject);
-    uint32_t details = field_bits(record, TURN_DETAILS);
+    uint32_t details = field_bits(record, TURN_DETAILS), fields[G_N_ELEMENTS(turn->fields)];
+
+    for (guint i = 0; i < G_N_ELEMENTS(fields); i++)
+        fields[i] = field_bits(record, TURN_DETAILS + i);
+    if (!memcmp(turn->fields, fields, sizeof fields))
+        return;
+    memcpy(turn->fields, fields, sizeof fields);
     turn->count = MIN(details >> 16 & 0xff, MAX_COUNTERS);
     turn->idle_counter = MIN(details >> 24, MAX_COUNTERS);
     for (guint i = 0; i < turn->count; i++) {
@@ -195,6 +195,7 @@ static void add_region(struct capture_sums *sums, const struct record *record)
         region->figures[NPUPROF_REGION_CPU_MIN] = region->figures[NPUPROF_REGION_NPU_MIN] = UNKNOWN;
         g_hash_table_insert(sums->regions, GUINT_TO_POINTER(record->subject), region);
     }
+    region->flush = sums->flushes;
     region->parent = field_bits(record, REGION_PARENT_AND_KIND) & 0xffff;
     region->kind = field_bits(record, REGION_PARENT_AND_KIND) >> 16;
     region->index = field(record, REGION_INDEX);
@@ -221,13 +222,12 @@ static void add_text(struct capture_sums *sums, const struct record *record)
         g_string_append_c(text, (char)record->fields[i]);
 }
 
-static void add_region_tally(struct capture_sums *sums, GHashTable *regions_flushed,
-                             const struct record *record)
+static void add_region_tally(struct capture_sums *sums, const struct record *record)
 {
     struct region_sums *region =
         g_hash_table_lookup(sums->regions, GUINT_TO_POINTER(record->subject));
 
-    if (!region || !g_hash_table_contains(regions_flushed, GUINT_TO_POINTER(record->subject)))
+    if (!region || region->flush != sums->flushes)
         return;
     /* These kinds keep one tally for all turns, in which the counters are mixed. */
     bool mixed =
@@ -278,75 +278,73 @@ static bool same_fields(const struct record *a, const struct record *b)
 static GPtrArray *distinct_records(const GPtrArray *records)
 {
     g_autoptr(GPtrArray) sorted = g_ptr_array_sized_new(records->len);
-    g_autoptr(GPtrArray) distinct = g_ptr_array_sized_new(records->len);
+    guint kept = 0;
 
     g_ptr_array_extend(sorted, (GPtrArray *)records, NULL, NULL);
     g_ptr_array_sort(sorted, compare_records);
     for (guint i = 0; i < sorted->len; i++) {
-        const struct record *record = sorted->pdata[i];
+        struct record *record = sorted->pdata[i];
 
         if (i == 0 || !is_printed_twice(record) ||
-            compare_records(&sorted->pdata[i - 1], &sorted->pdata[i]) != 0)
-            g_ptr_array_add(distinct, sorted->pdata[i]);
-        else if (record->type != NPUPROF_RECORD_RUN && !same_fields(record, sorted->pdata[i - 1]))
+            compare_records(&sorted->pdata[kept - 1], &record) != 0)
+            sorted->pdata[kept++] = record;
+        else if (record->type != NPUPROF_RECORD_RUN &&
+                 !same_fields(record, sorted->pdata[kept - 1]))
             return NULL;
     }
-    return g_steal_pointer(&distinct);
+    g_ptr_array_set_size(sorted, (gint)kept);
+    return g_steal_pointer(&sorted);
+}
+
+/* Moves `*at` on through the sorted records, and returns the next of that type and subject. */
+static const struct record *next_record(const GPtrArray *sorted, guint *at, uint32_t type,
+                                        uint32_t subject)
+{
+    for (; *at < sorted->len; ++*at) {
+        const struct record *record = sorted->pdata[*at];
+
+        if (record->type == type && record->subject == subject)
+            return sorted->pdata[(*at)++];
+        if (record->type > type || (record->type == type && record->subject > subject))
+            break;
+    }
+    return NULL;
 }
 
 /* Whether every stream's record arrived, and a tally for each that ran. */
 static bool totals_are_whole(const GPtrArray *records, const GPtrArray *distinct)
 {
-    g_autoptr(GHashTable) untallied = g_hash_table_new(NULL, NULL);
     const struct record *last = records->pdata[records->len - 1];
     double streams_expected = UNKNOWN;
-    guint streams = 0, turns = 0, passes = 0;
+    guint streams = 0, turns = 0, passes = 0, tally = 0;
 
     FOR_EACH (const struct record, record, distinct) {
         streams += record->type == NPUPROF_RECORD_STREAM;
         turns += record->type == NPUPROF_RECORD_TURN;
         if (record->type == NPUPROF_RECORD_RUN)
             streams_expected = field(record, RUN_STREAMS);
-        if (record->type == NPUPROF_RECORD_STREAM && field_bits(record, STREAM_MAX))
-            g_hash_table_add(untallied, GUINT_TO_POINTER(record->subject));
-        if (record->type == NPUPROF_RECORD_STREAM_TALLY)
-            g_hash_table_remove(untallied, GUINT_TO_POINTER(record->subject));
+        if (record->type == NPUPROF_RECORD_STREAM && field_bits(record, STREAM_MAX) &&
+            !next_record(distinct, &tally, NPUPROF_RECORD_STREAM_TALLY, record->subject))
+            return false;
     }
     for (guint i = 0; i < records->len; i++)
         passes += ((const struct record *)records->pdata[i])->type == NPUPROF_RECORD_RUN;
     bool cut_among_turns = turns > 1 && passes < 2 && last->type == NPUPROF_RECORD_STREAM_TALLY;
-    return streams == streams_expected && g_hash_table_size(untallied) == 0 && !cut_among_turns;
+    return streams == streams_expected && !cut_among_turns;
 }
 
-struct flush {
-    GHashTable *tallies; /* from struct stream_sums * to its struct tally * in this flush */
-    GHashTable *samples; /* from the same to an array of its sampled mode's records */
-    GHashTable *regions; /* the ids of those whose record arrived */
-};
-
-static void add_stream_record(struct capture_sums *sums, const struct flush *flush,
-                              const struct record *record)
+static void add_stream_tally(struct capture_sums *sums, const struct record *record)
 {
     struct stream_sums *stream = stream_at(sums, record->subject);
 
     if (!stream)
         return;
-    struct tally *flushed = g_hash_table_lookup(flush->tallies, stream);
-    if (!flushed) {
-        flushed = g_new0(struct tally, 1);
-        g_hash_table_insert(flush->tallies, stream, flushed);
-    }
-    if (record->type == NPUPROF_RECORD_STREAM_TALLY) {
-        tally_add_record(flushed, turn_of(sums, record), record);
-        return;
-    }
-    if (!g_hash_table_contains(flush->samples, stream))
-        g_hash_table_insert(flush->samples, stream, g_ptr_array_new());
-    g_ptr_array_add(g_hash_table_lookup(flush->samples, stream), (void *)record);
+    tally_add_record(&stream->tally, turn_of(sums, record), record);
+    sums->jobs += field(record, TALLY_JOBS);
+    sums->failed_jobs += field_bits(record, TALLY_DETAILS) >> 16;
 }
 
-static void add_record(struct capture_sums *sums, const struct flush *flush,
-                       const struct record *record)
+static void add_record(struct capture_sums *sums, const struct record *record)
 {
     switch (record->type) {
     case NPUPROF_RECORD_RUN:
@@ -364,18 +362,15 @@ static void add_record(struct capture_sums *sums, const struct flush *flush,
         break;
     case NPUPROF_RECORD_REGION:
         add_region(sums, record);
-        g_hash_table_add(flush->regions, GUINT_TO_POINTER(record->subject));
         break;
     case NPUPROF_RECORD_REGION_TALLY:
-        add_region_tally(sums, flush->regions, record);
+        add_region_tally(sums, record);
         break;
     case NPUPROF_RECORD_TEXT:
         add_text(sums, record);
         break;
     case NPUPROF_RECORD_STREAM_TALLY:
-    case NPUPROF_RECORD_SAMPLING:
-    case NPUPROF_RECORD_SLOTS:
-        add_stream_record(sums, flush, record);
+        add_stream_tally(sums, record);
         break;
     case NPUPROF_RECORD_ISOLATION:
     case NPUPROF_RECORD_SEGMENT:
@@ -387,25 +382,32 @@ static void add_record(struct capture_sums *sums, const struct flush *flush,
             sums->verdicts[record->subject] =
                 (struct verdict){true, field_bits(record, 0), field(record, 1), field(record, 2)};
         break;
-    default: /* of a later release */
+    default: /* sampled mode's, or of a later release */
         break;
     }
 }
 
-static void finish_flush(struct capture_sums *sums, const struct flush *flush)
+/* Samples are set against their stream's tallies of the same flush. */
+static void add_samples(struct capture_sums *sums, const GPtrArray *distinct)
 {
-    GHashTableIter streams;
-    void *stream, *tally;
+    guint next_tally = 0, next_slots = 0;
 
-    g_hash_table_iter_init(&streams, flush->tallies);
-    while (g_hash_table_iter_next(&streams, &stream, &tally)) {
-        const GPtrArray *samples = g_hash_table_lookup(flush->samples, stream);
+    for (guint i = 0; i < distinct->len; i++) {
+        const struct record *summary = distinct->pdata[i], *record;
 
-        if (samples)
-            capture_add_sampling(sums, stream, tally, samples);
-        tally_add(&((struct stream_sums *)stream)->tally, tally);
-        sums->jobs += ((struct tally *)tally)->jobs;
-        sums->failed_jobs += ((struct tally *)tally)->failed_jobs;
+        if (summary->type != NPUPROF_RECORD_SAMPLING || !stream_at(sums, summary->subject))
+            continue;
+        g_autoptr(GPtrArray) records = g_ptr_array_new();
+        struct tally flushed = {0};
+
+        while ((record = next_record(distinct, &next_tally, NPUPROF_RECORD_STREAM_TALLY,
+                                     summary->subject)))
+            tally_add_record(&flushed, turn_of(sums, record), record);
+        for (record = summary; record;
+             record = next_record(distinct, &next_slots, NPUPROF_RECORD_SLOTS, summary->subject))
+            g_ptr_array_add(records, (void *)record);
+        capture_add_sampling(sums, stream_at(sums, summary->subject), &flushed, records);
+        tally_clear(&flushed);
     }
 }
 
@@ -415,14 +417,9 @@ bool capture_sums_add_flush(struct capture_sums *sums, const GPtrArray *records)
 
     if (!distinct || !totals_are_whole(records, distinct))
         return false;
-    g_autoptr(GHashTable) tallies = g_hash_table_new_full(NULL, NULL, NULL, tally_free);
-    g_autoptr(GHashTable) regions = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) samples =
-        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
-    const struct flush flush = {tallies, samples, regions};
     for (guint i = 0; i < distinct->len; i++)
-        add_record(sums, &flush, distinct->pdata[i]);
-    finish_flush(sums, &flush);
+        add_record(sums, distinct->pdata[i]);
+    add_samples(sums, distinct);
     sums->flushes++;
     return true;
 }

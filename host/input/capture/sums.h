@@ -23,6 +23,7 @@ struct turn {
     guint count;
     const char *names[MAX_COUNTERS]; /* interned; NULL for NO_EVENT */
     guint idle_counter;
+    uint32_t fields[1 + MAX_COUNTERS / 2]; /* that all this was read from */
 };
 
 /* Sums over jobs. `counters.runs` is the number of jobs in each sum. */
@@ -63,6 +64,7 @@ struct slot_sums {
 struct region_sums {
     uint32_t id, parent, kind;
     double index;
+    double flush; /* the last one that had its record, counted from 0 */
     GString *name;
     double figures[NPUPROF_REGION_FIGURES];
     struct region_sums *kept;      /* itself, or the one that it was merged into */
