@@ -5,6 +5,7 @@ import re
 import shutil
 import struct
 import sys
+import textwrap
 from pathlib import Path
 
 import console_logs as logs
@@ -67,6 +68,17 @@ def log_seeds(samples):
     yield logs.text(*logs.counter_lines([1, 2]) * 3)
     yield logs.nxp_options(5, 6, 0, 0) + logs.nxp(samples=samples)
     yield logs.monitor(samples)
+    for width in (40, 80):
+        lines = (logs.executorch() + logs.kit_statistics() + logs.nxp()).splitlines()
+        yield logs.text(
+            "$" * 99,
+            *(line[at : at + width] for line in lines for at in range(0, len(line), width)),
+        )
+        yield logs.text(*(piece for line in lines for piece in textwrap.wrap(line, width)))
+    yield "".join(f"[HP] {line}01> {line}[HE] {line}" for line in logs.zephyr().splitlines(True))
+    yield "EthosuDelegate: 9 nodes delegated out of 12 nodes with 2 partitions.\n" + "".join(
+        logs.nxp(cycles, samples) for cycles in (900, 50, 900, 50, 900)
+    )
     yield logs.zephyr().encode("utf-16")
 
 

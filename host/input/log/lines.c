@@ -98,7 +98,8 @@ static bool is_unreadable(const char *text)
 
 static void hand_over(struct lines *lines, char *text, size_t length, enum line_end end)
 {
-    struct line line = {text, length, lines->ended + 1, lines->ended + 1, length, length, end};
+    struct line line = {text, length, lines->ended + 1, lines->ended + 1, length, length,
+                        end,  true};
 
     if (lines->pending_is_raw)
         line.length = clean(text, length);

@@ -25,6 +25,7 @@ struct line {
     double number, last_number;      /* from 1; they differ for a line that was rejoined */
     size_t shown_width, saved_width; /* terminals wrap by the one, and programs by the other */
     enum line_end end;
+    bool has_key; /* a dialect's pattern may start in it */
 };
 
 /* Starts zeroed but for `take` and `context`. */

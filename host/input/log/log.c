@@ -37,13 +37,11 @@ static void take_saved_line(const struct line *line, void *context)
         wrapped_text_flush(log->wrapped_text);
         take_capture_line(line, log);
     } else {
-        wrapped_text_add(log->wrapped_text, line);
-    }
-}
+        struct line searched = *line;
 
-static bool may_be_a_dialects(const struct line *line, void *context)
-{
-    return form_index_may_match(((struct log *)context)->forms, line);
+        searched.has_key = form_index_may_match(log->forms, line);
+        wrapped_text_add(log->wrapped_text, &searched);
+    }
 }
 
 static void take_text_line(const struct line *line, void *context)
@@ -52,11 +50,12 @@ static void take_text_line(const struct line *line, void *context)
 
     if (starts_with_marker(line))
         return;
-    const char *marker = log->first_capture_line > 0 ? strstr(line->text, NPUPROF_MARKER) : NULL;
-
     cores_select(log, line);
     if (log->core->follow)
         log->core->follow(log, line);
+    if (!line->has_key)
+        return;
+    const char *marker = log->first_capture_line > 0 ? strstr(line->text, NPUPROF_MARKER) : NULL;
     form_index_scan(log->forms, log, line, marker ? (size_t)(marker - line->text) : line->length);
 }
 
@@ -82,8 +81,8 @@ struct log *log_new(const char *file, const struct input_options *options, GErro
     log->file = g_intern_string(file);
     log->options = options;
     log->lines = (struct lines){.take = take_saved_line, .context = log};
-    log->wrapped_text = wrapped_text_new(
-        (struct wrapped_text_reader){take_capture_line, may_be_a_dialects, take_text_line, log});
+    log->wrapped_text =
+        wrapped_text_new((struct wrapped_text_reader){take_capture_line, take_text_line, log});
     log->forms = form_index_new(dialects, G_N_ELEMENTS(dialects), cores_offer);
     log->event_names = event_names_new();
     log->strings = g_string_chunk_new(1024);

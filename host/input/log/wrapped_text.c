@@ -194,11 +194,10 @@ static bool may_go_on(const struct wrapped_text *text, const struct line *line)
 {
     char last = line->text[line->length - 1];
 
-    if (reaches_edge(text, line, 1))
+    if (reaches_edge(text, line, 1) || may_be_edge(text->widths, line->shown_width))
         return true;
     return line->length >= NARROWEST_TERMINAL / 2 &&
-           (g_ascii_isupper(last) || last == ':' || last == ' ' ||
-            text->reader.is_of_interest(line, text->reader.context));
+           (g_ascii_isupper(last) || last == ':' || last == ' ' || line->has_key);
 }
 
 static void step(struct wrapped_text *text, const struct line *line)
@@ -210,6 +209,7 @@ static void step(struct wrapped_text *text, const struct line *line)
 
         text->held = *line;
         text->held.number = first;
+        text->held.has_key = true;
         return;
     }
     hand_over_held(text);

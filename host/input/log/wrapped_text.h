@@ -11,7 +11,6 @@
 struct wrapped_text_reader {
     /* Sees each line as it was saved, and returns true for one that must not be joined. */
     bool (*keeps_apart)(const struct line *line, void *context);
-    bool (*is_of_interest)(const struct line *line, void *context);
     void (*take)(const struct line *line, void *context);
     void *context;
 };
