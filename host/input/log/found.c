@@ -47,23 +47,19 @@ static void name_core(const struct core *core, struct run *run)
     run->title = title ? g_strdup_printf("%s (%s)", title, core->name) : g_strdup(core->name);
 }
 
-static void move_runs_before(struct log *log, double line, GPtrArray *runs)
-{
-    for (guint i = 0; i < log->found->len; i++) {
-        struct found_run *found = &g_array_index(log->found, struct found_run, i);
-
-        if (!found->run || found->line >= line)
-            continue;
-        if (found->core->name)
-            name_core(found->core, found->run);
-        g_ptr_array_add(runs, g_steal_pointer(&found->run));
-    }
-}
-
 void log_hand_over_runs(struct log *log, GPtrArray *captured, GPtrArray *runs)
 {
     g_array_sort(log->found, by_line);
-    move_runs_before(log, log->first_capture_line, runs);
-    g_ptr_array_extend_and_steal(runs, captured);
-    move_runs_before(log, INFINITY, runs);
+    for (guint i = 0; i < log->found->len; i++) {
+        struct found_run *found = &g_array_index(log->found, struct found_run, i);
+
+        if (captured && found->line >= log->first_capture_line)
+            g_ptr_array_extend_and_steal(runs, g_steal_pointer(&captured));
+        if (found->run && found->core->name)
+            name_core(found->core, found->run);
+        if (found->run)
+            g_ptr_array_add(runs, g_steal_pointer(&found->run));
+    }
+    if (captured)
+        g_ptr_array_extend_and_steal(runs, captured);
 }
