@@ -53,8 +53,8 @@ static void add_job(struct run *sum, struct run *job)
 {
     sum->jobs += job->jobs;
     sum->npu_cycles += job->npu_cycles;
-    for (size_t i = 0; i < sum->counters.count; i++)
-        sum->counters.items[i].value += counters_get(&job->counters, sum->counters.items[i].name);
+    FOR_EACH_COUNTER (counter, &sum->counters)
+        counter->value += counters_get(&job->counters, counter->name);
     if (sum->streams && job->streams)
         g_array_append_vals(samples_of(sum), samples_of(job)->data, samples_of(job)->len);
     for (guint i = job->findings->len; i-- > 0;)

@@ -31,12 +31,9 @@ static GStrv find_tags(const char *text, size_t length)
 
 static struct core *core_named_in(const struct log *log, GStrv tags)
 {
-    for (guint i = 0; i < log->cores->len; i++) {
-        struct core *core = log->cores->pdata[i];
-
+    FOR_EACH (struct core, core, log->cores)
         if (core->name && g_strv_contains((const char *const *)tags, core->name))
             return core;
-    }
     return NULL;
 }
 

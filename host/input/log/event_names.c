@@ -129,8 +129,8 @@ enum npu_kind event_names_family(const struct event_names *names, const struct c
 {
     unsigned possible = ON_U55 | ON_U85;
 
-    for (size_t i = 0; i < counters->count; i++) {
-        unsigned products = products_with(names, counters->items[i].name);
+    FOR_EACH_COUNTER (counter, counters) {
+        unsigned products = products_with(names, counter->name);
 
         possible &= products ? products : possible;
     }
@@ -198,15 +198,15 @@ static unsigned count_numbered(const struct run *run)
     const struct trace *trace = trace_of(run);
     int highest = -1;
 
-    for (size_t i = 0; i < run->counters.count; i++)
-        highest = MAX(highest, number_of(run->counters.items[i].name));
+    FOR_EACH_COUNTER (counter, &run->counters)
+        highest = MAX(highest, number_of(counter->name));
     for (guint i = 0; trace && i < trace->events->len; i++)
         highest = MAX(highest, number_of(trace->events->pdata[i]));
-    for (guint i = 0; i < length_of(run->regions); i++) {
-        const struct counters *counters = &((struct run_region *)run->regions->pdata[i])->counters;
+    FOR_EACH (struct run_region, region, run->regions) {
+        const struct counters *counters = &region->counters;
 
-        for (size_t j = 0; j < counters->count; j++)
-            highest = MAX(highest, number_of(counters->items[j].name));
+        FOR_EACH_COUNTER (counter, counters)
+            highest = MAX(highest, number_of(counter->name));
     }
     return (unsigned)(highest + 1);
 }
@@ -251,8 +251,8 @@ void event_names_apply(const struct event_names *names, const char *const *print
     if (!any)
         return;
     rename_counters(&run->counters, chosen);
-    for (guint i = 0; i < length_of(run->regions); i++)
-        rename_counters(&((struct run_region *)run->regions->pdata[i])->counters, chosen);
+    FOR_EACH (struct run_region, region, run->regions)
+        rename_counters(&region->counters, chosen);
     for (guint i = 0; trace && i < trace->events->len; i++) {
         int index = number_of(trace->events->pdata[i]);
         const char *name = index < 0 ? NULL : chosen[index];
