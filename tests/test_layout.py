@@ -74,11 +74,10 @@ def test_no_folder_hides_its_structure():
     assert {folder for folder in folders if folders.count(folder) > 20} == set()
 
 
-@pytest.mark.parametrize("folder", sorted(set(HOST_FLOW) - {"input", "output"}))
-def test_no_files_include_each_other_in_a_circle(folder):
+def test_no_files_include_each_other_in_a_circle():
     """A file and its header count as one. The sorter raises an error that names a circle."""
     uses = {}
-    for path in (ROOT / "host" / folder).rglob("*.[ch]"):
+    for path in (ROOT / "host").rglob("*.[ch]"):
         own = str(path.relative_to(ROOT / "host").with_suffix(""))
         used = set(re.findall(r'#include "(.*)\.h"', path.read_text()))
         uses.setdefault(own, set()).update(used - {own})

@@ -33,11 +33,12 @@ struct sample {
 
 /* The samples of one job or, from a log, of several in a row. */
 struct trace {
-    const char *file;  /* interned; NULL for the run's own */
-    GArray *samples;   /* of struct sample */
-    GPtrArray *events; /* of interned names */
-    GArray *values;    /* of double: one for each event, sample after sample */
-    double period;     /* the sampler's, if it wrote only the samples where QREAD moved; else 0 */
+    const char *file;        /* interned; NULL for the run's own */
+    GArray *samples;         /* of struct sample */
+    GPtrArray *events;       /* of interned names */
+    GArray *values;          /* of double: one for each event, sample after sample */
+    bool may_skip_unmoved;   /* its sampler may write only the samples where QREAD moved */
+    double period;           /* the sampler's, if it did; else 0 */
     const char *short_event; /* one that was misread in a job's last sample, or NULL */
 };
 

@@ -66,7 +66,7 @@ static bool find_jobs(struct profile *profile, const struct model *model, const 
         }
         guint jobs = stream->jobs->len, recorded = trace->samples->len;
 
-        if (g_str_equal(run->dialect, "monitor"))
+        if (trace->may_skip_unmoved)
             trace_restore_unmoved(trace);
         guint rejected = trace_find_jobs(trace, profile->clock, &stream->commands, stream->jobs);
         if (stream->jobs->len == jobs && trace->file)

@@ -91,6 +91,7 @@ static bool take_sample(struct log *log, struct match *match)
     }
 
     struct trace *trace = block_trace(block);
+    trace->may_skip_unmoved = true;
     block->setting.events = reading.events;
     g_array_append_val(trace->samples, reading.sample);
     for (unsigned i = 0; i < MAX_NUMBERED_COUNTERS; i++) {

@@ -1,4 +1,6 @@
 /* Hands each line to the capture reader and the dialects. */
+#include "input/log/log.h"
+
 #include <string.h>
 
 #include "format/capture.h"

@@ -4,9 +4,11 @@
 
 #include "input/capture.h"
 #include "input/log/event_names.h"
-#include "input/log/log.h"
 #include "input/log/pattern.h"
 #include "input/log/state.h"
+#include "input/options.h"
+
+struct log;
 
 /* Dialects that print the same lines are one family. Each family has a block of its own, so that
  * one's lines can fall among another's. */
