@@ -20,6 +20,7 @@ add_subdirectory(firmware)
 add_subdirectory(adapters/common)
 add_subdirectory(adapters/cortex-m)
 add_subdirectory(adapters/driver)
+add_subdirectory(adapters/single-file)
 
 if(NPUPROF_HOST)
     add_subdirectory(host)

@@ -68,6 +68,27 @@ static void plan_attention(struct cpu *cpu)
         cpu->attention = 0;
 }
 
+/* Without power, only what the driver does to bring it back is allowed. */
+static struct npu_device *reach_npu(const struct window *window, uint32_t offset)
+{
+    struct board *board = window->cpu->board;
+    struct npu_device *npu = board->npus[window->address != BOARD_NPU(0)];
+
+    if (board->options->faults[FAULT_POWER_OFF] && npu->plain[NPU_CMD / 4] & NPU_CMD_GATES &&
+        offset != NPU_RESET && offset != NPU_CMD)
+        set_error(&board->error, "the firmware touched register 0x%x of an NPU without power",
+                  offset);
+    return npu;
+}
+
+static uint32_t read_npu(const struct window *window, uint32_t offset)
+{
+    struct board *board = window->cpu->board;
+
+    board->now += board->options->faults[FAULT_SLOW_REGISTERS];
+    return npu_device_read(reach_npu(window, offset), offset, board->now);
+}
+
 static uint64_t on_read(uc_engine *engine, uint64_t offset, unsigned bytes, void *data)
 {
     const struct window *window = data;
@@ -82,7 +103,7 @@ static uint64_t on_read(uc_engine *engine, uint64_t offset, unsigned bytes, void
     else if (window->address == CORE_PERIPHERALS)
         value = core_read(board, word);
     else
-        value = npu_device_read(board->npus[window->address != BOARD_NPU(0)], word, board->now);
+        value = read_npu(window, word);
     plan_attention(window->cpu);
     return value >> offset % 4 * 8;
 }
@@ -100,7 +121,7 @@ static void on_write(uc_engine *engine, uint64_t offset, unsigned bytes, uint64_
     else if (window->address == CORE_PERIPHERALS)
         core_write(board, offset, value);
     else
-        npu_device_write(board->npus[window->address != BOARD_NPU(0)], offset, value, board->now);
+        npu_device_write(reach_npu(window, offset), offset, value, board->now);
     plan_attention(window->cpu);
 }
 
@@ -134,7 +155,7 @@ static bool attend(struct cpu *cpu, uint32_t address)
     /* One instruction between handlers keeps too short a timer period from hanging the board. */
     if (!cpu->in_handler && !position.masked && next_interrupt_time(board) <= board->now &&
         address - cpu->it_block_start >= cpu->it_block_bytes &&
-        board->instructions != cpu->resumed_at)
+        (board->instructions != cpu->resumed_at || board->options->faults[FAULT_TAIL_CHAINING]))
         return true;
     watches_count(&board->watches, position);
     return false;

@@ -240,6 +240,8 @@ static void write_settings(struct loader *loader, GArray *models)
         .npu_count = options->npu_count,
         .model_count = models->len,
         .dead_hooks = options->faults[FAULT_DEAD_HOOKS],
+        .cache_cycles = options->faults[FAULT_CACHE_CYCLES],
+        .invalidates_early = options->faults[FAULT_EARLY_INVALIDATE],
         .abandoned_job = options->faults[FAULT_NO_END_HOOK],
     };
 

@@ -38,6 +38,11 @@ static const struct {
     [FAULT_SPURIOUS_COUNTS] = {"spurious-counts", true},
     [FAULT_QREAD_AHEAD] = {"qread-ahead", true},
     [FAULT_QREAD_BEHIND] = {"qread-behind", true},
+    [FAULT_POWER_OFF] = {"power-off", false},
+    [FAULT_SLOW_REGISTERS] = {"slow-registers", true},
+    [FAULT_TAIL_CHAINING] = {"tail-chaining", false},
+    [FAULT_CACHE_CYCLES] = {"cache-cycles", true},
+    [FAULT_EARLY_INVALIDATE] = {"early-invalidate", false},
 };
 
 static const char *const modes[] = {"totals", "sampled", "isolated", NULL};

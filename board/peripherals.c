@@ -18,10 +18,13 @@ enum {
     SYSTICK_LOAD = 0xe014,
     SYSTICK_VALUE = 0xe018,
     CPUID = 0xed00,
+    ICSR = 0xed04,
     DEMCR = 0xedfc,
 
     DEMCR_TRACE_ENABLE = 1 << 24,
     PMU_CTRL_ZERO_CYCLES = 4,
+    ICSR_UNPEND_SYSTICK = 1 << 25,
+    ICSR_SYSTICK_PENDING = 1 << 26,
     SYSTICK_ENABLE = 1,
     SYSTICK_INTERRUPT = 2,
     SYSTICK_MASK = 0xffffff,
@@ -75,7 +78,11 @@ unsigned take_interrupt(struct board *board)
 {
     struct peripherals *peripherals = &board->peripherals;
 
-    for (int i = 0; i < board->options->npu_count; i++)
+    /* Of equal priorities, a real core takes the lowest vector first. */
+    bool systick_goes_first =
+        board->options->faults[FAULT_TAIL_CHAINING] && systick_due(board) <= board->now;
+
+    for (int i = 0; i < board->options->npu_count && !systick_goes_first; i++)
         if (npu_device_interrupt_time(board->npus[i]) <= board->now)
             return BOARD_VECTOR_NPU + i;
     if (peripherals->timer_forced || peripherals->timer.due <= board->now) {
@@ -169,6 +176,7 @@ static void update_core(struct board *board)
                    CORE(board, PMU_CTRL) & 1 && CORE(board, PMU_CNTENSET) >> 31);
     CORE(board, DWT_CYCCNT) = peripherals->dwt.value;
     CORE(board, PMU_CCNTR) = peripherals->pmu.value;
+    CORE(board, ICSR) = systick_due(board) <= board->now ? ICSR_SYSTICK_PENDING : 0;
     rearm(&systick, board->now);
     if (systick.due != NEVER)
         CORE(board, SYSTICK_VALUE) = (uint32_t)(systick.due - board->now - 1);
@@ -205,6 +213,8 @@ void core_write(struct board *board, uint32_t offset, uint32_t value)
         peripherals->pmu.value = 0;
         CORE(board, offset) &= ~PMU_CTRL_ZERO_CYCLES;
     }
+    if (offset == ICSR && value & ICSR_UNPEND_SYSTICK)
+        rearm(&peripherals->systick, board->now);
     if (offset == SYSTICK_LOAD)
         peripherals->systick.period = value & SYSTICK_MASK ? (value & SYSTICK_MASK) + 1 : 0;
     if (offset == SYSTICK_CTRL || offset == SYSTICK_VALUE)

@@ -152,7 +152,7 @@ enum npuprof_outcome {
 enum npuprof_slot_word {
     NPUPROF_SLOT_END,
     NPUPROF_SLOT_VISITS,
-    NPUPROF_SLOT_ABANDONED_AND_EDGE,
+    NPUPROF_SLOT_ABANDONED_AND_FLAGS,
     NPUPROF_SLOT_SUMS,
 };
 enum npuprof_slot_sum {
@@ -163,6 +163,7 @@ enum npuprof_slot_sum {
 };
 /* What one of a sum's further bits is worth, as a power of two. */
 #define NPUPROF_SLOT_LOW_BITS 28
+#define NPUPROF_SLOT_MERGED 2u /* a flag: it stands for all the kernels on one side of a part */
 
 /* A region kind beyond enum npuprof_kind: its name is a message for the user. */
 #define NPUPROF_KIND_NOTE 15

@@ -110,9 +110,10 @@ struct npuprof_sampling_record {
         uint32_t inverted_first_min, first_max; /* when a job's first sample fell */
     } sums;
     uint32_t table_words;
-    uint32_t sum_count; /* in a slot */
+    uint32_t sum_count;             /* in a slot */
+    uint32_t kernels, part_kernels; /* in the stream, and with slots of their own in this table */
 };
-CHECK_LENGTH(npuprof_sampling_record, 10);
+CHECK_LENGTH(npuprof_sampling_record, 12);
 CHECK_FIELD(npuprof_sampling_sums, last_gaps, 2, 0);
 CHECK_FIELD(npuprof_sampling_sums, rejected, 5, 0);
 CHECK_FIELD(npuprof_sampling_sums, first_max, 7, 0);
@@ -125,12 +126,12 @@ struct npuprof_slot {
     uint32_t end; /* QREAD values below this belong here or to an earlier slot */
     uint32_t visits;
     uint16_t abandoned; /* jobs that failed while here */
-    uint16_t at_edge;   /* it has held a job's first or last sample */
+    uint16_t flags;
     uint32_t sums[];
 };
 CHECK_LENGTH(npuprof_slot, NPUPROF_SLOT_SUMS);
 CHECK_FIELD(npuprof_slot, visits, NPUPROF_SLOT_VISITS, 0);
-CHECK_FIELD(npuprof_slot, at_edge, NPUPROF_SLOT_ABANDONED_AND_EDGE, 16);
+CHECK_FIELD(npuprof_slot, flags, NPUPROF_SLOT_ABANDONED_AND_FLAGS, 16);
 
 struct npuprof_isolation_record {
     uint32_t status; /* enum npuprof_split */

@@ -81,12 +81,13 @@ def test_a_sampled_capture_reads_as_specified():
         value = (((value << 13 | value >> 19) & 0xFFFFFFFF) ^ word) * 0x9E3779B1 & 0xFFFFFFFF
     assert value == stream_hash
 
-    *_, length, sums = fields(lines, SAMPLING)[0]
+    *_, length, sums, in_stream, in_table = fields(lines, SAMPLING)[0]
     table = [number for piece in fields(lines, SLOTS) for number in piece[1:]]
     size = 3 + sums + (sums + 1) // 2
     assert len(table) == length
     kernels = [kernel["offset"] + 4 for kernel in result.truth["kernels"]]
     assert table[::size] == [0, *kernels, stream_bytes + 4]
+    assert in_stream == in_table == len(kernels)
     assert sum(table[3::size]) + sum(table[5::size]) == cycles
     assert sum(table[6::size]) == counters["MAC_ACTIVE"]
 

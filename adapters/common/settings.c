@@ -18,7 +18,8 @@ struct npuprof_settings npuprof_settings;
 #define MODE_isolated 3
 #define SAMPLER_polling 1
 #define SAMPLER_systick 2
-#define SAMPLER_none 3
+#define SAMPLER_tick 3
+#define SAMPLER_none 4
 #define PASTE(prefix, word) prefix##word
 #define CHOICE(prefix, word) PASTE(prefix, word)
 
@@ -45,7 +46,7 @@ struct npuprof_settings npuprof_settings;
 #define NPUPROF_SAMPLER USUAL_SAMPLER
 #endif
 #if !CHOICE(SAMPLER_, NPUPROF_SAMPLER)
-#error "NPUPROF_SAMPLER must be polling, systick or none"
+#error "NPUPROF_SAMPLER must be polling, systick, tick or none"
 #endif
 
 #ifndef NPUPROF_BUFFER_BYTES
@@ -76,7 +77,11 @@ struct npuprof_settings npuprof_settings;
 #define NPUPROF_CAPTURE 1
 #endif
 
-static uint64_t buffer[NPUPROF_NPUS * NPUPROF_WORDS(NPUPROF_BUFFER_BYTES)];
+static uint64_t buffer[NPUPROF_NPUS * NPUPROF_WORDS(NPUPROF_BUFFER_BYTES)]
+#ifdef NPUPROF_BUFFER_SECTION
+    __attribute__((section(NPUPROF_BUFFER_SECTION)))
+#endif
+    ;
 
 #if CHOICE(MODE_, NPUPROF_MODE) == MODE_isolated
 #ifndef NPUPROF_WORKSPACE_BYTES
@@ -144,6 +149,9 @@ void npuprof_settings_prepare(void)
 #elif CHOICE(SAMPLER_, NPUPROF_SAMPLER) == SAMPLER_systick
     if (!port->set_timer)
         port->set_timer = npuprof_systick_set_timer;
+#elif CHOICE(SAMPLER_, NPUPROF_SAMPLER) == SAMPLER_tick
+    if (!port->set_timer)
+        port->set_timer = npuprof_tick_set_timer;
 #endif
 }
 

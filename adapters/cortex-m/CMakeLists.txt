@@ -1,5 +1,5 @@
 # Compiled as part of whichever target links them. Link each to one target, with PRIVATE.
-foreach(part clock systick_sampler polling_sampler)
+foreach(part clock systick_sampler tick_sampler)
     string(REPLACE "_" "-" name ${part})
     add_library(npuprof-${name} INTERFACE)
     add_library(npuprof::${name} ALIAS npuprof-${name})

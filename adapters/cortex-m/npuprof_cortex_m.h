@@ -17,20 +17,29 @@ bool npuprof_use_pmu_clock(struct npuprof_port *port); /* Armv8.1-M only: it fau
 bool npuprof_use_dwt_clock(struct npuprof_port *port);
 bool npuprof_use_cpu_clock(struct npuprof_port *port); /* whichever of the two this core has */
 
-/* Samplers, for port.set_timer. Both count in CPU cycles, and need port.context to be the
- * struct npuprof. They follow one NPU at a time: the one whose job began last. */
+/* Samplers, for port.set_timer. Each needs port.context to be the struct npuprof. */
 
-/* systick_sampler.c, which defines SysTick_Handler. Periods above 2^24 are cut to that. */
-void npuprof_systick_set_timer(void *profiler, uint32_t first, uint32_t period);
-
-/* polling_sampler.c, which takes no timer: it replaces the driver's bare-metal semaphores, and
- * samples where they would sleep. Without `clock` it samples as fast as it can. */
+/* ../driver/npuprof_invoke.c, which takes no timer: it samples while ethosu_invoke_v3 waits.
+ * Periods are in NPU cycles, or in those of `clock` if one is given. */
 void npuprof_polling_set_timer(void *profiler, uint32_t first, uint32_t period);
 void npuprof_polling_set_clock(uint32_t (*clock)(void *profiler));
 
+/* Called again and again while that sampler waits. It is weak and empty: under an RTOS, define it
+ * to let other threads run. */
+void npuprof_yield(void);
+
+/* tick_sampler.c, for a timer that the program already has: call npuprof_tick from its interrupt.
+ * The timer's own period is the sampling period. */
+void npuprof_tick_set_timer(void *profiler, uint32_t first, uint32_t period);
+void npuprof_tick(void);
+
+/* systick_sampler.c, which defines SysTick_Handler. Periods are in CPU cycles, from 256 to 2^24. It
+ * follows one NPU at a time: the one whose job began last. */
+void npuprof_systick_set_timer(void *profiler, uint32_t first, uint32_t period);
+
 #else
 
-/* No counter is started, no handler is taken, and the driver keeps its semaphores, which sleep. */
+/* No counter is started, no handler is taken, and the driver waits as it always does. */
 static inline bool npuprof_use_cpu_clock(struct npuprof_port *port)
 {
     (void)port;
@@ -46,6 +55,8 @@ static inline void npuprof_polling_set_timer(void *profiler, uint32_t first, uin
     (void)period;
 }
 #define npuprof_systick_set_timer npuprof_polling_set_timer
+#define npuprof_tick_set_timer npuprof_polling_set_timer
+#define npuprof_tick() ((void)0)
 #define npuprof_polling_set_clock(clock) ((void)(clock))
 
 #endif

@@ -14,6 +14,7 @@
 
 #define ICSR REGISTER(0xe000ed04u)
 #define ICSR_UNPEND_SYSTICK (1u << 25)
+#define ICSR_SYSTICK_PENDING (1u << 26)
 
 #define DEMCR REGISTER(0xe000edfcu)
 #define DEMCR_TRACE_ON (1u << 24)

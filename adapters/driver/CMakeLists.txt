@@ -6,11 +6,18 @@ target_sources(npuprof-ethosu INTERFACE ${CMAKE_CURRENT_SOURCE_DIR}/npuprof_etho
 target_include_directories(npuprof-ethosu INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(npuprof-ethosu INTERFACE npuprof)
 
-# Isolated mode, beside any adapter. Link it to the executable.
-add_library(npuprof-isolate INTERFACE)
-add_library(npuprof::isolate ALIAS npuprof-isolate)
+# Arm's and IAR's linkers need no flag.
+add_library(npuprof-wrap INTERFACE)
+target_link_options(npuprof-wrap INTERFACE
+    $<$<NOT:$<C_COMPILER_ID:ARMClang,IAR>>:LINKER:--wrap=ethosu_invoke_v3>)
+
+# The wrapper of the driver's invoke, under a name for each of its uses. Link it to the executable.
+add_library(npuprof-invoke INTERFACE)
+add_library(npuprof::isolate ALIAS npuprof-invoke)
+add_library(npuprof::polling-sampler ALIAS npuprof-invoke)
 if(NPUPROF_ENABLE)
-    target_sources(npuprof-isolate INTERFACE ${CMAKE_CURRENT_SOURCE_DIR}/npuprof_isolate.c)
-    target_link_options(npuprof-isolate INTERFACE LINKER:--wrap=ethosu_invoke_v3)
+    target_sources(npuprof-invoke INTERFACE ${CMAKE_CURRENT_SOURCE_DIR}/npuprof_invoke.c)
+    target_link_libraries(npuprof-invoke INTERFACE npuprof-wrap)
 endif()
-target_link_libraries(npuprof-isolate INTERFACE npuprof)
+target_include_directories(npuprof-invoke INTERFACE ../cortex-m)
+target_link_libraries(npuprof-invoke INTERFACE npuprof)

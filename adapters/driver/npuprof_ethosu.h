@@ -7,6 +7,8 @@
 #ifndef NPUPROF_ETHOSU_H
 #define NPUPROF_ETHOSU_H
 
+#include <string.h>
+
 #include "ethosu_driver.h"
 #include "npuprof.h"
 
@@ -38,6 +40,18 @@ struct npuprof *npuprof_ethosu_attached(const struct ethosu_driver *driver);
 #define npuprof_ethosu_attached(driver) ((void)sizeof(driver), (struct npuprof *)0)
 
 #endif
+
+/* The NPU's base address, with which `dev` starts. Until May 2024 `dev` was only a pointer. */
+static inline volatile void *npuprof_ethosu_registers(const struct ethosu_driver *driver)
+{
+    const size_t dev_bytes = sizeof driver->dev;
+    void *first;
+
+    memcpy(&first, &driver->dev, sizeof first);
+    if (dev_bytes == sizeof first)
+        memcpy(&first, first, sizeof first);
+    return first;
+}
 
 static inline void npuprof_ethosu_begin(struct npuprof *profiler,
                                         const struct ethosu_driver *driver)

@@ -9,7 +9,7 @@ target_compile_definitions(bench-bare PRIVATE WITHOUT_NPUPROF)
 
 # Not a program: only the symbols named, with all that they draw in from any library.
 function(add_footprint name)
-    add_executable(${name} ${NPUPROF_ROOT}/adapters/driver/npuprof_isolate.c)
+    add_executable(${name} ${NPUPROF_ROOT}/adapters/driver/npuprof_invoke.c)
     set_target_properties(${name} PROPERTIES SUFFIX .elf)
     target_include_directories(${name} PRIVATE $<TARGET_PROPERTY:board-driver,INCLUDE_DIRECTORIES>)
     target_link_libraries(${name} PRIVATE npuprof::ethosu)

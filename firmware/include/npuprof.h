@@ -96,7 +96,7 @@ struct npuprof_config {
 #define NPUPROF_STREAM_BYTES(counters) (48 + 2 * sizeof(void *) + 8 * (size_t)(counters))
 #define NPUPROF_REGION_BYTES(counters) (136 + 4 * sizeof(void *) + 8 * (size_t)(counters))
 #define NPUPROF_SAMPLED_BYTES(kernels, counters)                                                   \
-    (NPUPROF_STREAM_BYTES(counters) + 136 + 6 * sizeof(void *) +                                   \
+    (NPUPROF_STREAM_BYTES(counters) + 176 + 9 * sizeof(void *) +                                   \
      ((size_t)(kernels) + 2) * (32 + 6 * (size_t)(counters)))
 /* The length of a uint64_t array for that many bytes and the choice of events. */
 #define NPUPROF_WORDS(bytes) (NPUPROF_ENABLE ? ((bytes) + 7) / 8 + 3 : 1)
@@ -279,7 +279,8 @@ void npuprof_model_changed(struct npuprof *profiler);
 int npuprof_flush(struct npuprof *profiler);
 
 /* How many more inferences it takes until every stream seen so far has had every event. In
- * isolated mode it is the least number, with a flush after each: ask again until it is 0. */
+ * isolated mode, or if a sampled stream is too large for the buffer, it is the least number, with a
+ * flush after each: ask again until it is 0. */
 int npuprof_pending(const struct npuprof *profiler);
 
 /* The job that ended last; NPUPROF_ERROR_NONE if it failed or was not measured. While events take

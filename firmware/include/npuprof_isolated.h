@@ -26,7 +26,7 @@ extern "C" {
  * run a job. Call it outside any measurement. */
 int npuprof_adapter_self_test(const struct npuprof_test_model *model);
 
-/* In adapters/driver/npuprof_isolate.c. Sends ethosu_invoke_v3 through npuprof_invoke whenever
+/* In adapters/driver/npuprof_invoke.c. Sends ethosu_invoke_v3 through npuprof_invoke whenever
  * the profiler is in isolated mode. One NPU is isolated at a time. The struct is not copied. */
 void npuprof_ethosu_isolate(const struct npuprof_isolation *isolation);
 

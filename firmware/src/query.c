@@ -1,6 +1,7 @@
 /* What a program may ask of its context. */
 #include "internal.h"
 #include "isolated.h"
+#include "sampler.h"
 
 int npuprof_pending(const struct npuprof *profiler)
 {
@@ -13,8 +14,10 @@ int npuprof_pending(const struct npuprof *profiler)
 
         if (profiler->turn_count > 1 && turns_left > pending)
             pending = turns_left;
-        if (mode && mode->number == NPUPROF_MODE_NUMBER_ISOLATED) {
-            int needed = sweeps_left(profiler, *stream_data(stream));
+        if (mode) {
+            int needed = mode->number == NPUPROF_MODE_NUMBER_ISOLATED
+                             ? sweeps_left(profiler, *stream_data(stream))
+                             : parts_left(*stream_data(stream));
 
             if (needed > pending)
                 pending = needed;

@@ -5,57 +5,10 @@
  * a move is recorded everything is read twice. */
 #include "sampler.h"
 
-#include "../../format/stream.h"
-
-/* What two readings of a counter, a few instructions apart, may differ by. */
-#define CLOSE_TOGETHER 4096u
 #define ATTEMPTS 3
 #define NO_QREAD UINT32_MAX
 /* 2^32 over the golden ratio: its multiples spread the phases more evenly than chance would. */
 #define GOLDEN_STEP 0x9e3779b9u
-
-/* The first kernel's word at or after `at`, or `count` if there is none. */
-static OUT_OF_LINE uint32_t next_kernel(const uint32_t *words, uint32_t count, uint32_t at)
-{
-    while (at < count && !npuprof_command_is_kernel(words[at]))
-        at += npuprof_command_words(words[at]);
-    return at < count ? at : count;
-}
-
-static void *attach(struct npuprof *profiler, const struct npuprof_stream *stream)
-{
-    uint32_t count;
-    const uint32_t *words =
-        npuprof_payload_commands(stream->payload, stream->record.payload_bytes, &count);
-    uint32_t sum_count = NPUPROF_SUM_WINDOWS + (uint32_t)profiler->turn_count * profiler->counters;
-    /* One high sum more than is needed, since their number is odd. */
-    uint32_t slot_bytes = (uint32_t)(sizeof(struct npuprof_slot) + sum_count * sizeof(uint32_t) +
-                                     (sum_count + 1) * sizeof(uint16_t));
-    uint32_t slots = 2; /* for the job's start, and for what follows the last kernel */
-
-    for (uint32_t at = next_kernel(words, count, 0); at < count;
-         at = next_kernel(words, count, at + 1))
-        slots++;
-    struct npuprof_sampler *sampler =
-        npuprof_allocate(profiler, sizeof *sampler + (size_t)slots * slot_bytes);
-    if (!sampler)
-        return NULL;
-
-    for (uint32_t index = 1, at = 0; index < slots; index++) {
-        struct npuprof_slot *slot = offset_by(start_slot(sampler), (size_t)index * slot_bytes);
-
-        at = next_kernel(words, count, at) + 1;
-        slot->end = at * 4;
-    }
-    sampler->record.table_words = slots * slot_bytes / 4;
-    sampler->registers = profiler->config.registers;
-    sampler->pmu = profiler->pmu;
-    sampler->counters = profiler->counters;
-    sampler->stream_bytes = count * 4;
-    sampler->slot_bytes = slot_bytes;
-    sampler->record.sum_count = sum_count;
-    return sampler;
-}
 
 static void set_timer(const struct npuprof *profiler, uint32_t first, uint32_t period)
 {
@@ -65,7 +18,7 @@ static void set_timer(const struct npuprof *profiler, uint32_t first, uint32_t p
         port->set_timer(port->context, first, period);
 }
 
-static void begin(struct npuprof *profiler)
+static void begin_sampling(struct npuprof *profiler)
 {
     struct npuprof_sampler *sampler = *stream_data(profiler->stream);
     uint32_t period = profiler->config.sample_period;
@@ -73,6 +26,12 @@ static void begin(struct npuprof *profiler)
     if (!sampler)
         return;
     sampler->record.sums.jobs++;
+    if (!sampler->table)
+        npuprof_sampler_make_table(sampler, profiler->stream);
+    if (!sampler->table)
+        return;
+    sampler->clock = &profiler->pmu[PMU_CYCLES];
+    sampler->counts = &profiler->pmu[PMU_COUNTS];
     npuprof_zero(&sampler->job, sizeof sampler->job);
     sampler->qread = NO_QREAD;
     sampler->slot = start_slot(sampler);
@@ -110,19 +69,15 @@ static IN_LINE uint32_t read_count_again(struct npuprof_sampler *sampler,
                                          const volatile uint32_t *counter, uint32_t otherwise)
 {
     sampler->record.sums.rejected++;
-    for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
-        uint32_t first = *counter;
-        uint32_t second = *counter;
-
-        if (second - first < CLOSE_TOGETHER)
-            return second;
-    }
+    for (int attempt = 0; attempt < ATTEMPTS; attempt++)
+        if (read_steadily(counter, &otherwise))
+            break;
     return otherwise;
 }
 
 static IN_LINE void add_window(struct npuprof_sampler *sampler, struct npuprof_slot *slot)
 {
-    const volatile uint32_t *counter = &sampler->pmu[PMU_COUNTS];
+    const volatile uint32_t *counter = sampler->counts;
     uint32_t *window = offset_by(slot, sampler->windows_offset);
     uint32_t *count = sampler->job.counts;
 
@@ -147,7 +102,6 @@ static IN_LINE void amend_first_sample(struct npuprof_sampler *sampler)
     sampler->job.origin = origin;
     start_slot(sampler)->sums[NPUPROF_SUM_LEAVE] -= origin;
     sampler->slot->sums[NPUPROF_SUM_ENTER] -= origin;
-    sampler->slot->at_edge = 1;
     if (~time > sampler->record.sums.inverted_first_min)
         sampler->record.sums.inverted_first_min = ~time;
     if (time > sampler->record.sums.first_max)
@@ -162,14 +116,14 @@ static OUT_OF_LINE void sample_slowly(struct npuprof_sampler *sampler, uint32_t 
     /* The idle count marks the job's start only if the NPU is seen running after it was read. */
     if (!sampler->job.samples) {
         sampler->job.idle_seen = *sampler->idle;
-        if (sampler->job.idle_seen != *sampler->idle || sampler->job.idle_seen > after)
+        if (sampler->job.idle_seen != *sampler->idle || after - sampler->job.idle_seen > INT32_MAX)
             return;
     }
     for (int attempt = 1;; attempt++) {
         uint32_t status = sampler->registers[REG_STATUS];
         /* A stale `after` repeats QREAD, which early in a job can pass for a time. A stale `now`
          * repeats STATUS, which cannot. */
-        now = sampler->pmu[PMU_CYCLES];
+        now = *sampler->clock;
         uint32_t qread_again = sampler->registers[REG_QREAD];
         uint32_t span = now - before;
         bool steady = span < CLOSE_TOGETHER && after - before <= span;
@@ -185,9 +139,9 @@ static OUT_OF_LINE void sample_slowly(struct npuprof_sampler *sampler, uint32_t 
             sampler->record.sums.rejected++;
         if (attempt == ATTEMPTS)
             return;
-        before = sampler->pmu[PMU_CYCLES];
+        before = *sampler->clock;
         qread = sampler->registers[REG_QREAD];
-        after = sampler->pmu[PMU_CYCLES];
+        after = *sampler->clock;
     }
 
     struct npuprof_slot *previous = sampler->slot, *slot = previous;
@@ -220,10 +174,10 @@ void npuprof_sample(struct npuprof *profiler)
 
     if (!sampler)
         return;
-    volatile uint32_t *pmu = sampler->pmu, *registers = sampler->registers;
-    uint32_t before = pmu[PMU_CYCLES];
+    const volatile uint32_t *clock = sampler->clock, *registers = sampler->registers;
+    uint32_t before = *clock;
     uint32_t qread = registers[REG_QREAD];
-    uint32_t after = pmu[PMU_CYCLES];
+    uint32_t after = *clock;
 
     if (qread == sampler->qread && after - before < CLOSE_TOGETHER) {
         sampler->job.last_seen = before;
@@ -246,7 +200,7 @@ static void spill_sums(struct npuprof_sampler *sampler)
     sampler->unspilt_cycles = 0;
 }
 
-static void end(struct npuprof *profiler)
+static void end_sampling(struct npuprof *profiler)
 {
     struct npuprof_sampler *sampler = profiler->sampler;
     const struct npuprof_job *job = &profiler->job;
@@ -264,43 +218,21 @@ static void end(struct npuprof *profiler)
             window[i] += profiler->reading.counters[i] - sampler->job.counts[i];
         sampler->record.sums.last_gaps +=
             leave_slot(sampler, sampler->job.origin + profiler->reading.npu_cycles);
-        slot->at_edge = 1;
+        sampler->part_jobs++;
         sampler->record.sums.samples += sampler->job.samples;
     } else {
         slot->abandoned++;
     }
-    sampler->unspilt_cycles += job->valid ? profiler->reading.npu_cycles : sampler->job.last_seen;
+    sampler->unspilt_cycles +=
+        job->valid ? profiler->reading.npu_cycles : sampler->job.last_seen - sampler->job.origin;
     if (sampler->unspilt_cycles >= 1u << NPUPROF_SLOT_LOW_BITS)
         spill_sums(sampler);
 }
 
-static void flush(struct npuprof_line *line, void *data)
-{
-    struct npuprof_sampler *sampler = data;
-    uint32_t position = 0;
-
-    if (!sampler->record.sums.jobs)
-        return;
-    /* Twice, since the table cannot be read without it. */
-    PRINT_RECORD(line, NPUPROF_RECORD_SAMPLING, &sampler->record);
-    PRINT_RECORD(line, NPUPROF_RECORD_SAMPLING, &sampler->record);
-    npuprof_zero(&sampler->record.sums, sizeof sampler->record.sums);
-    for (struct npuprof_slot *slot = start_slot(sampler); slot; slot = next_slot(sampler, slot)) {
-        const record_word *words = (const void *)slot;
-        uint32_t slot_end = slot->end;
-
-        for (uint32_t i = 0; i < NPUPROF_FIELDS(sampler->slot_bytes); i++)
-            npuprof_print_item(line, NPUPROF_RECORD_SLOTS, position++, words[i]);
-        npuprof_zero(slot, sampler->slot_bytes);
-        slot->end = slot_end;
-    }
-    npuprof_line_end(line);
-}
-
 const struct npuprof_mode npuprof_mode_sampled = {
     .number = NPUPROF_MODE_NUMBER_SAMPLED,
-    .attach = attach,
-    .begin = begin,
-    .end = end,
-    .flush = flush,
+    .attach = npuprof_sampler_attach,
+    .begin = begin_sampling,
+    .end = end_sampling,
+    .flush = npuprof_sampler_flush,
 };

@@ -4,17 +4,25 @@
 
 #include "internal.h"
 
-/* Followed by the slots. */
+/* What two readings of a counter, a few instructions apart, may differ by. */
+#define CLOSE_TOGETHER 4096u
+
+/* Memory for tables. The streams that share it divide it anew after each flush. */
+struct npuprof_room {
+    uint8_t *start;
+    uint32_t bytes, taken;
+    uint16_t streams, served;
+};
+
 struct npuprof_sampler {
     volatile uint32_t *registers;
-    volatile uint32_t *pmu;
+    const volatile uint32_t *clock;
+    const volatile uint32_t *counts;
     uint32_t counters;
     uint32_t stream_bytes;
     uint32_t slot_bytes;
     uint32_t dither;
     uint32_t unspilt_cycles;
-
-    struct npuprof_sampling_record record;
 
     /* The job under way */
     struct npuprof_slot *slot;
@@ -29,11 +37,32 @@ struct npuprof_sampler {
         uint32_t origin; /* the cycle counter when the NPU started, once a sample is kept */
         uint32_t counts[NPUPROF_MAX_COUNTERS]; /* at the last move */
     } job;                                     /* zeroed at its start */
+
+    struct npuprof_sampling_record record;
+
+    /* A table too large for its room covers one part of the stream's kernels at a time. */
+    struct npuprof_slot *table; /* NULL until the stream has its share of the room */
+    struct npuprof_room *room, own_room;
+    uint32_t part_start, next_part_start; /* in words of the stream */
+    uint32_t part_jobs;
+    uint32_t kernels_left; /* that no finished part has covered */
 };
+
+NPUPROF_CHECK(sampled_bytes,
+              NPUPROF_SAMPLED_BYTES(0, 4) - NPUPROF_STREAM_BYTES(4) >=
+                  2 * MODE_DATA_BYTES + sizeof(struct npuprof_sampler) +
+                      2 * (NPUPROF_SAMPLED_BYTES(1, 4) - NPUPROF_SAMPLED_BYTES(0, 4)));
+
+/* sampler_table.c */
+void *npuprof_sampler_attach(struct npuprof *profiler, const struct npuprof_stream *stream);
+/* Leaves the table NULL if other streams hold the room until the next flush. */
+void npuprof_sampler_make_table(struct npuprof_sampler *sampler,
+                                const struct npuprof_stream *stream);
+void npuprof_sampler_flush(struct npuprof_line *line, void *data);
 
 static IN_LINE struct npuprof_slot *start_slot(struct npuprof_sampler *sampler)
 {
-    return (struct npuprof_slot *)(void *)(sampler + 1);
+    return sampler->table;
 }
 
 /* NULL after the last. */
@@ -46,6 +75,36 @@ static IN_LINE struct npuprof_slot *next_slot(const struct npuprof_sampler *samp
 static IN_LINE uint16_t *high_sums(const struct npuprof_sampler *sampler, struct npuprof_slot *slot)
 {
     return (uint16_t *)(void *)&slot->sums[sampler->record.sum_count];
+}
+
+static IN_LINE bool covers_every_kernel(const struct npuprof_sampler *sampler)
+{
+    return sampler->record.part_kernels == sampler->record.kernels;
+}
+
+/* The least number of further jobs, with a flush before each, that covers every kernel. */
+static IN_LINE int parts_left(const struct npuprof_sampler *sampler)
+{
+    if (!sampler)
+        return 0;
+    uint32_t part = sampler->record.part_kernels;
+    uint32_t under_way = sampler->table ? part : 0;
+
+    if (sampler->kernels_left <= under_way)
+        return 0;
+    return part ? (int)((sampler->kernels_left - under_way + part - 1) / part) : 1;
+}
+
+/* Reads a counter twice, since one reading can be stale or rubbish. False if they disagree. */
+static IN_LINE bool read_steadily(const volatile uint32_t *counter, uint32_t *count)
+{
+    uint32_t first = *counter;
+    uint32_t second = *counter;
+
+    if (second - first >= CLOSE_TOGETHER)
+        return false;
+    *count = second;
+    return true;
 }
 
 #endif

@@ -27,7 +27,7 @@ static uint32_t visit_samples(const struct npuprof *profiler, struct comparison 
         uint32_t mac_active = 0;
 
         /* The sums of a stream that ran twice no longer tell what one sample read. */
-        if (!sampler || stream_tally(stream, 0)->jobs != 1)
+        if (!sampler || !covers_every_kernel(sampler) || stream_tally(stream, 0)->jobs != 1)
             continue;
         for (struct npuprof_slot *slot = start_slot(sampler); slot;
              slot = next_slot(sampler, slot)) {

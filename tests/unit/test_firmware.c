@@ -264,7 +264,8 @@ TEST(the_size_macros_suffice_and_any_less_is_reported)
         bool is_whole = run->samples_kept == 4 * RIG_KERNELS && length_of(run->regions) == 1;
         assert_figure(run->npu_cycles, 36000);
         assert_true(is_whole || bytes < needed);
-        assert_true(is_whole == !findings_find(run->findings, FINDING_BUFFER_FULL));
+        assert_true(is_whole == !(findings_find(run->findings, FINDING_BUFFER_FULL) ||
+                                  findings_find(run->findings, FINDING_KERNELS_PENDING)));
     }
 }
 

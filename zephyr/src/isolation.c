@@ -3,7 +3,7 @@
 #include "module.h"
 
 #define __wrap_ethosu_invoke_v3 npuprof_invoke_in_segments
-#include "../../adapters/driver/npuprof_isolate.c" /* NOLINT(bugprone-suspicious-include) */
+#include "../../adapters/driver/npuprof_invoke.c" /* NOLINT(bugprone-suspicious-include) */
 #undef __wrap_ethosu_invoke_v3
 
 static uint64_t workspace[ROUND_UP(CONFIG_NPUPROF_WORKSPACE_BYTES, CACHE_LINE_BYTES) / 8]

@@ -47,6 +47,18 @@ static void command(struct ethosu_driver *drv, uint32_t bits)
     REGISTER(drv, NPU_CMD) = bits | (drv->power_request_counter ? 0 : NPU_CMD_GATES);
 }
 
+static void spend_on_cache(void)
+{
+    if (settings->cache_cycles)
+        ((volatile struct board_device *)BOARD_DEVICE)->spend = settings->cache_cycles;
+}
+
+static void invalidate_cache(const struct ethosu_job *job)
+{
+    ethosu_invalidate_dcache(job->base_addr, job->base_addr_size, job->num_base_addr);
+    spend_on_cache();
+}
+
 static void forget_job(struct ethosu_driver *drv)
 {
     drv->job = (struct ethosu_job){0};
@@ -127,6 +139,7 @@ static bool start(struct ethosu_driver *drv, const uint32_t *words, uint32_t cou
     if (addresses % ALIGNMENT)
         return false;
     ethosu_flush_dcache(job->base_addr, job->base_addr_size, job->num_base_addr);
+    spend_on_cache();
     ethosu_request_power(drv);
     job->state = ETHOSU_JOB_RUNNING;
     if (!settings->dead_hooks)
@@ -214,10 +227,13 @@ int ethosu_wait(struct ethosu_driver *drv, bool block)
         return -2;
     if (job->state == ETHOSU_JOB_RUNNING && !block)
         return 1;
+    if (settings->invalidates_early)
+        invalidate_cache(job);
     while (job->state == ETHOSU_JOB_RUNNING && job->result == ETHOSU_JOB_RESULT_OK)
         if (ethosu_semaphore_take(drv->semaphore, ETHOSU_SEMAPHORE_WAIT_FOREVER) < 0)
             job->result = ETHOSU_JOB_RESULT_TIMEOUT;
-    ethosu_invalidate_dcache(job->base_addr, job->base_addr_size, job->num_base_addr);
+    if (!settings->invalidates_early)
+        invalidate_cache(job);
     if (!settings->dead_hooks)
         ethosu_inference_end(drv, job->user_arg);
     ethosu_release_power(drv);

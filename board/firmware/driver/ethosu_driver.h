@@ -31,6 +31,7 @@ enum ethosu_job_result {
 struct ethosu_driver {
     struct {
         volatile void *reg;
+        uint32_t secure, privileged;
     } dev;
     struct ethosu_job {
         const void *custom_data_ptr;

@@ -100,6 +100,8 @@ struct board_settings {
     /* The faults that lie in software */
     uint32_t dead_hooks;
     uint32_t abandoned_job; /* from 1 */
+    uint32_t cache_cycles;  /* to clean the cache, and again to invalidate it */
+    uint32_t invalidates_early;
 };
 
 #endif

@@ -140,6 +140,17 @@ bool sampled_adds_up(const struct run_stream *stream, bool lost_jobs)
              job * (same_jobs ? MAX_SUM_OF_VISITS : MAX_SUM_AFTER_LOSS * begun));
 }
 
+/* A stream that was sampled in parts has fewer jobs behind each kernel than it ran. */
+static double fewest_jobs(const struct run_stream *stream)
+{
+    double jobs = stream->jobs;
+
+    FOR_EACH_ELEMENT (const struct kernel_sums, kernel, stream->kernel_sums)
+        if (kernel->jobs > 0)
+            jobs = fmin(jobs, kernel->jobs);
+    return jobs;
+}
+
 struct attribution *sampled_attribute(const struct run_stream *stream, const GArray *units)
 {
     if (!known(stream->sample_gap))
@@ -148,7 +159,7 @@ struct attribution *sampled_attribute(const struct run_stream *stream, const GAr
     struct attribution *attribution = attribution_new(units->len);
     bool is_whole = read_units(attribution, stream->kernel_sums, units);
 
-    attribution->jobs = stream->jobs;
+    attribution->jobs = fewest_jobs(stream);
     attribution->cycles = stream->npu_cycles / stream->jobs;
     attribution->period = usual_period(attribution, stream->sample_gap);
     attribution->phase_spread = stream->phase_spread;

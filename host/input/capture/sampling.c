@@ -1,5 +1,5 @@
 /* Sampled mode's records. */
-#include "input/capture/sums.h"
+#include "input/capture/groups.h"
 
 enum {
     SAMPLING_SAMPLES,
@@ -10,6 +10,8 @@ enum {
     SAMPLING_FIRST_MAX,
     SAMPLING_TABLE_WORDS,
     SAMPLING_SUM_COUNT,
+    SAMPLING_KERNELS,
+    SAMPLING_PART_KERNELS,
 };
 
 /* A slot that arrived whole. */
@@ -35,7 +37,12 @@ static double slot_sum(const struct table *table, const struct slot *slot, guint
 
 static double abandoned(const struct slot *slot)
 {
-    return slot->words[NPUPROF_SLOT_ABANDONED_AND_EDGE] & 0xffff;
+    return slot->words[NPUPROF_SLOT_ABANDONED_AND_FLAGS] & 0xffff;
+}
+
+static bool is_merged(const struct slot *slot)
+{
+    return slot->words[NPUPROF_SLOT_ABANDONED_AND_FLAGS] >> 16 & NPUPROF_SLOT_MERGED;
 }
 
 static double gaps_opened(const struct table *table, const struct slot *slot)
@@ -144,6 +151,20 @@ static void add_summary(struct stream_sums *stream, const struct tally *flushed,
     }
 }
 
+static void add_part(struct stream_sums *stream, const struct table *table,
+                     const struct record *record)
+{
+    double kernels = field_bits(record, SAMPLING_KERNELS);
+    double in_part = table->slot_count ? field_bits(record, SAMPLING_PART_KERNELS) : 0;
+
+    if (in_part >= kernels)
+        return;
+    stream->parts.kernels = kernels;
+    stream->parts.most_kernels = fmax(stream->parts.most_kernels, in_part);
+    stream->parts.most_jobs = fmax(stream->parts.most_jobs, field(record, SAMPLING_JOBS));
+    stream->parts.slot_bytes = table->slot_words * sizeof(uint32_t);
+}
+
 static void add_times(const struct table *table, const struct slot *slot, double good_jobs,
                       struct slot_sums *to)
 {
@@ -187,6 +208,9 @@ void capture_add_sampling(const struct capture_sums *sums, struct stream_sums *s
         return;
     table.slot_words = NPUPROF_SLOT_SUMS + table.sum_count + (table.sum_count + 1) / 2;
     table.slot_count = field_bits(summary, SAMPLING_TABLE_WORDS) / table.slot_words;
+    add_part(stream, &table, summary);
+    if (!table.slot_count)
+        return;
     g_array_set_clear_func(slots, slot_clear);
     read_slots(&table, records);
     trace_crossings(&table, summary, flushed->jobs);
@@ -197,7 +221,7 @@ void capture_add_sampling(const struct capture_sums *sums, struct stream_sums *s
     for (guint i = 0; i < slots->len; i++) {
         const struct slot *slot = slot_at(&table, i);
 
-        if (!known(slot->jobs))
+        if (!known(slot->jobs) || is_merged(slot))
             continue;
         struct slot_sums *to = slot_ending(stream, slot->words[NPUPROF_SLOT_END]);
         add_times(&table, slot, flushed->jobs, to);
@@ -238,4 +262,50 @@ void capture_finish_sampling(struct stream_sums *stream, struct run_stream *to)
         *windows = (struct counters){0};
     }
     g_array_sort(to->kernel_sums, compare_offsets);
+}
+
+/* Of the slots for the job's start, each kernel and what follows the last. */
+static double slots_missing(const struct stream_sums *stream)
+{
+    return stream->parts.kernels + 2 - (stream->kernels ? g_hash_table_size(stream->kernels) : 0);
+}
+
+static double flushes_needed(const struct stream_sums *stream)
+{
+    /* A stream that has had no table yet may need only one. */
+    if (!stream->kernels)
+        return 1;
+    /* Only the first part has no slot for the kernels before it. */
+    return ceil(slots_missing(stream) / fmax(stream->parts.most_kernels - 1, 1));
+}
+
+void capture_warn_of_parts(const struct group *group, struct run *run)
+{
+    double needed = 0, between_flushes = 0, bytes_short = 0, parts = 0;
+
+    FOR_EACH (const struct stream_sums, stream, group->streams) {
+        const struct parts *own = &stream->parts;
+
+        if (own->kernels == 0)
+            continue;
+        if (slots_missing(stream) > 0)
+            needed = fmax(needed, flushes_needed(stream) * own->most_jobs);
+        between_flushes = fmax(between_flushes, own->most_jobs);
+        bytes_short += (own->kernels + 2 - own->most_kernels) * own->slot_bytes;
+        parts = fmax(parts, ceil(ratio(own->kernels, own->most_kernels)));
+    }
+    if (needed > 0) {
+        run->inferences_needed = fmax(run->inferences_needed, needed);
+        findings_add(run->findings, FINDING_KERNELS_PENDING,
+                     "The model is too large for the profiler's buffer, so each capture covers one "
+                     "part of it, and some layers have no time yet. Run %s more inference%s with a "
+                     "capture after every %s, or give the buffer %s bytes more.",
+                     grouped(needed).text, plural(needed), grouped(between_flushes).text,
+                     grouped(bytes_short).text);
+    } else if (parts > 1) {
+        findings_add(run->findings, FINDING_KERNELS_IN_PARTS,
+                     "The model is too large for the profiler's buffer, so it was covered in %s "
+                     "parts, over %s inferences. Each layer's time is from those of its own part.",
+                     grouped(parts).text, grouped(parts * between_flushes).text);
+    }
 }

@@ -40,6 +40,13 @@ struct turn_time {
     double jobs, npu_cycles;
 };
 
+/* Of a stream that was too large for the buffer, and so was sampled one part at a time. */
+struct parts {
+    double kernels;                 /* in the whole stream; 0 if it was not */
+    double most_kernels, most_jobs; /* in one flush */
+    double slot_bytes;
+};
+
 struct stream_sums {
     uint32_t index, hash, flags;
     uint32_t owner; /* a region's id, or 0 */
@@ -52,6 +59,7 @@ struct stream_sums {
 
     double samples, rejected, sampled_cycles;
     double first_min, first_max;
+    struct parts parts;
     GHashTable *kernels; /* from a slot's end to struct slot_sums *; NULL unless sampled */
     struct isolation_sums *isolation; /* NULL unless isolated */
 };

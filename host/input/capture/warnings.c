@@ -113,6 +113,18 @@ static void warn_of_streams(const struct capture_sums *sums, struct run *run)
                      grouped(run->samples_rejected).text, grouped(run->samples_kept).text);
 }
 
+static void warn_of_shared_pmu(const struct capture_sums *sums, struct run *run)
+{
+    guint turns = sums->turns->len;
+
+    /* The last turn's record has arrived, whereas an earlier one may be blank because it was lost.
+     */
+    if (turns > 0 && g_array_index(sums->turns, struct turn, turns - 1).count == 0)
+        findings_add(run->findings, FINDING_PMU_SHARED,
+                     "The firmware uses the NPU's counters itself, so npuprof measured only times. "
+                     "For events and verdicts, turn the firmware's own use of the PMU off.");
+}
+
 static void warn_of_overflow(struct run *run)
 {
     g_autoptr(GString) names = g_string_new(NULL);
@@ -150,5 +162,7 @@ void capture_add_warnings(const struct capture_sums *sums, const struct group *g
     warn_of_regions(sums, run);
     warn_of_room(sums, run);
     warn_of_streams(sums, run);
+    capture_warn_of_parts(group, run);
+    warn_of_shared_pmu(sums, run);
     warn_of_overflow(run);
 }

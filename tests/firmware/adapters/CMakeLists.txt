@@ -51,7 +51,7 @@ add_adapter(tflm-isolated tflm MODE isolated EVENTS MAC_ACTIVE,AO_ACTIVE)
 add_board_image(bare-metal bare_metal.c)
 target_link_libraries(bare-metal PRIVATE npuprof::ethosu npuprof::clock npuprof::systick-sampler)
 
-# With profiling off, and settings that would otherwise take the semaphores, SysTick or the invoke.
+# With profiling off, and settings that would otherwise take SysTick or the invoke.
 set(NPUPROF_ENABLE OFF)
 add_runner(executorch-off "ETHOSU;ETHOSU55;NPUPROF_ENABLE=0" MODE sampled)
 add_kit(kit-off "ETHOSU55;NPUPROF_ENABLE=0" MODE isolated SAMPLER polling)
@@ -59,7 +59,7 @@ add_board_image(tflm-off tflm_application.cpp)
 add_adapter(tflm-off tflm MODE sampled SAMPLER systick)
 add_board_image(bare-metal-off bare_metal.c)
 target_link_libraries(bare-metal-off PRIVATE
-    npuprof::ethosu npuprof::clock npuprof::systick-sampler npuprof::polling-sampler)
+    npuprof::ethosu npuprof::clock npuprof::systick-sampler npuprof::tick-sampler)
 foreach(image tflm-off bare-metal-off)
     target_compile_definitions(${image} PRIVATE NPUPROF_ENABLE=0)
 endforeach()

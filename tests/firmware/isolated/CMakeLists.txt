@@ -1,5 +1,5 @@
 set(example ${NPUPROF_ROOT}/board/firmware/example.c)
-set(wrapper ${NPUPROF_ROOT}/adapters/driver/npuprof_isolate.c)
+set(wrapper ${NPUPROF_ROOT}/adapters/driver/npuprof_invoke.c)
 
 add_board_image(isolated-caller caller.c)
 target_link_libraries(isolated-caller PRIVATE npuprof::ethosu npuprof::isolate)

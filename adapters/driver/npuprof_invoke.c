@@ -1,0 +1,174 @@
+/* The one wrapper of Arm's ethosu_invoke_v3. It serves the polling sampler, isolated mode and the
+ * single file. Link with --wrap=ethosu_invoke_v3; docs/boards.md has the other ways.
+ *
+ * A call passes two stages: isolation may cut it into several jobs, and each job is then run. The
+ * first is linked only if the program calls npuprof_ethosu_isolate. */
+#include "invoke.h"
+
+#if NPUPROF_ENABLE
+
+#include "../../firmware/src/polling.h"
+#include "../cortex-m/npuprof_cortex_m.h"
+#include "npuprof_isolated.h"
+
+#define MAX_REGIONS 8
+#define MAX_POLLED_NPUS 4
+#define CACHE_LINE_BYTES 32u
+
+typedef int npuprof_stage(const struct npuprof_call *call);
+
+/* Running a job */
+
+static struct npuprof_poll polls[MAX_POLLED_NPUS];
+static uint32_t (*polling_clock)(void *profiler);
+
+NPUPROF_WEAK void npuprof_yield(void) {}
+
+bool npuprof_job_goes_on(void *drv)
+{
+    npuprof_yield();
+    return ((const struct ethosu_driver *)drv)->job.state == ETHOSU_JOB_RUNNING;
+}
+
+void npuprof_polling_set_clock(uint32_t (*clock)(void *profiler))
+{
+    polling_clock = clock;
+}
+
+/* The begin hook calls it, in the thread that will wait. */
+void npuprof_polling_set_timer(void *profiler, uint32_t first, uint32_t period)
+{
+    for (struct npuprof_poll *poll = polls; poll < polls + MAX_POLLED_NPUS; poll++) {
+        if (!poll->profiler || poll->profiler == profiler) {
+            *poll = (struct npuprof_poll){profiler, first, period, polling_clock, NULL};
+            break;
+        }
+    }
+}
+
+#ifdef NPUPROF_SINGLE_FILE
+#define run_job npuprof_call_measured
+#else
+/* Some drivers' blocking wait maintains the cache while the NPU runs, so it is left until the end.
+ */
+static int run_job(const struct npuprof_call *call)
+{
+    const volatile void *registers = npuprof_ethosu_registers(call->drv);
+
+    if (npuprof_call_start(call) < 0)
+        return -1;
+    for (const struct npuprof_poll *poll = polls; poll < polls + MAX_POLLED_NPUS; poll++)
+        if (poll->period && poll->profiler->config.registers == registers)
+            (void)npuprof_poll(poll, npuprof_job_goes_on, call->drv);
+    return ethosu_wait(call->drv, true);
+}
+#endif
+
+/* Isolation */
+
+static const struct npuprof_isolation *isolated;
+static npuprof_stage *isolate;
+
+static int run_segment(void *context, const void *payload, size_t payload_bytes)
+{
+    struct npuprof_call *call = context;
+
+    /* The driver cleans the cache for the regions, but not for the commands. Its hook may expect
+     * to be given the start of a line. */
+    const size_t into_line = (uintptr_t)payload % CACHE_LINE_BYTES;
+    const uint64_t address = (uintptr_t)payload - into_line;
+    const size_t bytes = payload_bytes + into_line;
+#if ETHOSU_DRIVER_VERSION_MAJOR >= 1
+    ethosu_flush_dcache(&address, &bytes, 1);
+#else
+    ethosu_flush_dcache((uint32_t *)(uintptr_t)address, bytes);
+#endif
+    /* For uncached memory the hook does nothing, and the write that starts the NPU could overtake
+     * the segment's last words. */
+#if defined(__ARM_ARCH_PROFILE) && defined(__GNUC__)
+    __asm__ volatile("dsb sy" ::: "memory");
+#endif
+    call->payload = payload;
+    call->payload_bytes = (int)payload_bytes;
+    return run_job(call);
+}
+
+static bool isolates(const struct npuprof_call *call)
+{
+    return isolated && isolated->profiler && isolated->profiler->config.mode == NPUPROF_ISOLATED &&
+           (!isolated->driver || isolated->driver == call->drv) && call->regions >= 0 &&
+           call->regions <= MAX_REGIONS;
+}
+
+static int run_isolated(const struct npuprof_call *call)
+{
+    const struct npuprof_isolation *isolation = isolated;
+    const size_t payload_bytes = (size_t)call->payload_bytes;
+
+    if (!isolates(call))
+        return run_job(call);
+    /* TFLM keeps the regions in the arena that the segments write. They are copied through
+     * volatile, or the compiler would turn the loop into calls of the C library. */
+    uint64_t bases[MAX_REGIONS];
+    size_t sizes[MAX_REGIONS];
+    struct npuprof_call segment = *call;
+
+    for (int i = 0; i < call->regions; i++) {
+        bases[i] = ((const volatile uint64_t *)call->bases)[i];
+        if (call->sizes)
+            sizes[i] = ((const volatile size_t *)call->sizes)[i];
+    }
+    segment.bases = bases;
+    segment.sizes = call->sizes ? sizes : NULL;
+
+    /* Without it the driver resets the NPU before each segment. What the call returns differs
+     * between releases, and a failure shows again in the first segment. */
+    (void)ethosu_request_power(call->drv);
+    if (isolation->before_invoke)
+        isolation->before_invoke(call->drv, call->payload, payload_bytes);
+    int error = npuprof_invoke(isolation, call->payload, payload_bytes, run_segment, &segment);
+    ethosu_release_power(call->drv);
+    return error;
+}
+
+void npuprof_ethosu_isolate(const struct npuprof_isolation *isolation)
+{
+    isolated = isolation;
+    isolate = run_isolated;
+}
+
+#ifdef ETHOSU_MULTI_VARIANT
+/* Runtimes pass no driver here, and the stages need to know theirs. */
+static int run_on_any(struct npuprof_call *call)
+{
+    uint32_t product, log2_macs;
+
+    if (ethosu_get_product_config_from_cop_data(call->payload, call->payload_bytes, &product,
+                                                &log2_macs) != 0)
+        return -1;
+    call->drv = ethosu_reserve_driver_ex(product, log2_macs);
+    if (!call->drv)
+        return -1;
+    int error = isolate ? isolate(call) : run_job(call);
+    ethosu_release_driver(call->drv);
+    return error;
+}
+#else
+#define run_on_any npuprof_call_whole
+#endif
+
+#endif
+
+int __wrap_ethosu_invoke_v3(struct ethosu_driver *drv, const void *payload, int payload_bytes,
+                            uint64_t *bases, const size_t *sizes, int regions, void *user_arg)
+{
+    struct npuprof_call call = {drv, payload, payload_bytes, bases, sizes, regions, user_arg};
+
+#if NPUPROF_ENABLE
+    if (!drv)
+        return run_on_any(&call);
+    return isolate ? isolate(&call) : run_job(&call);
+#else
+    return npuprof_call_whole(&call);
+#endif
+}

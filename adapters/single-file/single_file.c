@@ -1,0 +1,345 @@
+/* Measures each job from the wrapper of the driver's invoke, and prints by itself.
+ *
+ * The NPU is touched only inside an invoke, with a power reference held. An NPU's state here
+ * belongs to the thread that has set its `is_taken`, so no lock is needed and no thread waits. */
+#include "shared_pmu.h"
+
+#include <stdio.h>
+
+#include "../../firmware/src/polling.h"
+#include "../driver/invoke.h"
+#include "single_file.h"
+
+#ifndef NPUPROF_INFERENCES
+#define NPUPROF_INFERENCES 32
+#endif
+#ifndef NPUPROF_SAMPLE_PERIOD
+#define NPUPROF_SAMPLE_PERIOD 1000
+#endif
+#ifndef NPUPROF_SAMPLER
+#define NPUPROF_SAMPLER polling
+#endif
+#ifndef NPUPROF_BUFFER_BYTES
+#define NPUPROF_BUFFER_BYTES 12288
+#endif
+#ifndef NPUPROF_NPUS
+#define NPUPROF_NPUS 1
+#endif
+#ifndef NPUPROF_NPU_HZ
+#define NPUPROF_NPU_HZ 0
+#endif
+#ifndef NPUPROF_LABELS
+#define NPUPROF_LABELS NULL
+#endif
+#ifndef NPUPROF_SIMULATED
+#define NPUPROF_SIMULATED 0
+#endif
+
+#define SAMPLER_polling 1
+#define SAMPLER_tick 2
+#define PASTE(prefix, word) prefix##word
+#define CHOICE(prefix, word) PASTE(prefix, word)
+#if !CHOICE(SAMPLER_, NPUPROF_SAMPLER)
+#error "NPUPROF_SAMPLER must be polling or tick"
+#endif
+#define POLLS (CHOICE(SAMPLER_, NPUPROF_SAMPLER) == SAMPLER_polling)
+#if NPUPROF_BUFFER_BYTES < 1024
+#error "NPUPROF_BUFFER_BYTES must be at least 1024"
+#endif
+
+/* PMCR: off, with every counter zeroed, as after a reset. */
+#define PMU_CONTROL_OFF_AND_ZERO (PMU_CONTROL_ON_AND_ZERO & ~PMU_CONTROL_ON)
+
+struct measured_npu {
+    struct npuprof profiler;
+    volatile void *volatile registers; /* NULL until it has run a job */
+    bool is_taken;
+    bool has_run;
+    struct npuprof_poll poll;
+    struct ethosu_driver *drv;
+    struct shared_pmu shared;
+};
+
+static struct measured_npu measured_npus[NPUPROF_NPUS];
+static uint64_t npu_buffers[NPUPROF_NPUS][NPUPROF_WORDS(NPUPROF_BUFFER_BYTES)]
+#ifdef NPUPROF_BUFFER_SECTION
+    __attribute__((section(NPUPROF_BUFFER_SECTION)))
+#endif
+    ;
+static bool is_printing, saw_another_npu;
+
+#define FOR_EACH_NPU(npu)                                                                          \
+    for (struct measured_npu * (npu) = measured_npus; (npu) < measured_npus + NPUPROF_NPUS; (npu)++)
+
+#ifdef __ICCARM__
+#include <intrinsics.h>
+
+static bool try_to_set(bool *flag)
+{
+    bool was_set;
+
+    do
+        was_set = __LDREXB((unsigned char *)flag);
+    while (__STREXB(true, (unsigned char *)flag));
+    return !was_set;
+}
+#else
+static bool try_to_set(bool *flag)
+{
+    return !__atomic_test_and_set(flag, __ATOMIC_ACQUIRE);
+}
+#endif
+
+static void clear_flag(volatile bool *flag)
+{
+    COMPILER_BARRIER();
+    *flag = false;
+}
+
+/* Printing */
+
+NPUPROF_WEAK void npuprof_write(const char *line, size_t length)
+{
+    for (size_t i = 0; i < length; i++)
+        (void)putchar(line[i]);
+}
+
+static void write_to_console(void *context, const char *line, size_t length)
+{
+    (void)context;
+    npuprof_write(line, length);
+}
+
+static int print_capture(struct measured_npu *npu)
+{
+    if (!try_to_set(&is_printing))
+        return -1;
+    if (saw_another_npu)
+        npuprof_note(&npu->profiler, "Jobs on another NPU were not measured. Raise NPUPROF_NPUS.");
+    (void)npuprof_flush(&npu->profiler);
+    clear_flag(&is_printing);
+    return 0;
+}
+
+int npuprof_print_capture(void)
+{
+    int result = 0;
+
+    FOR_EACH_NPU (npu) {
+        if (!npu->registers)
+            continue;
+        if (!try_to_set(&npu->is_taken))
+            return -1;
+        result |= print_capture(npu);
+        clear_flag(&npu->is_taken);
+    }
+    return result;
+}
+
+/* Nothing marks an inference here. But the last one has ended when the stream that should come
+ * next has already run often enough. */
+static bool is_time_to_print(const struct npuprof *profiler)
+{
+    struct npuprof_stream *next = stream_at(profiler, profiler->stream->record.next);
+    const uint32_t wanted = NPUPROF_INFERENCES;
+    uint32_t jobs = 0;
+
+    for (size_t turn = 0; turn < profiler->turn_count; turn++) {
+        const struct npuprof_tally *tally = stream_tally(next, turn * tally_bytes(profiler));
+
+        jobs += tally->jobs + tally->failed_jobs;
+    }
+    /* Jobs that could not be timed count for no stream, and the user must still hear of them. */
+    if (profiler->stream_count)
+        jobs += profiler->stats[NPUPROF_STAT_UNTIMED_JOBS] / profiler->stream_count;
+    return wanted && jobs >= wanted;
+}
+
+/* Sampling */
+
+static void set_poll(void *context, uint32_t first, uint32_t period)
+{
+    struct measured_npu *npu = context;
+
+    npu->poll.first = first;
+    npu->poll.period = POLLS ? period : 0;
+}
+
+void npuprof_tick(void)
+{
+    FOR_EACH_NPU (npu) {
+        if (!POLLS)
+            npuprof_sample(&npu->profiler);
+    }
+}
+
+static bool shared_job_goes_on(void *context)
+{
+    struct measured_npu *npu = context;
+
+    npuprof_shared_pmu_look(&npu->shared);
+    return npuprof_job_goes_on(npu->drv);
+}
+
+/* Each of these two follows a job that has started, and returns whether it was seen to end. */
+static bool follow_on_shared_pmu(struct measured_npu *npu, struct npuprof_sampler *sampler)
+{
+    npuprof_shared_pmu_job_started(&npu->shared, &npu->profiler, sampler);
+    npu->poll.counter = npu->shared.clock;
+    bool has_ended = npuprof_poll(&npu->poll, shared_job_goes_on, npu);
+
+    npuprof_shared_pmu_job_ended(&npu->shared, &npu->profiler, has_ended);
+    return has_ended;
+}
+
+static bool follow_on_own_pmu(struct measured_npu *npu, struct npuprof_sampler *sampler)
+{
+    npu->profiler.sampler = sampler;
+    return POLLS && npuprof_poll(&npu->poll, npuprof_job_goes_on, npu->drv);
+}
+
+/* Measuring */
+
+/* Leaves the PMU as a reset would, but for the choice of events. */
+static void turn_pmu_off(const struct npuprof *profiler)
+{
+    profiler->pmu[PMU_DISABLE] = profiler->enabled;
+    profiler->pmu[PMU_CONTROL] = PMU_CONTROL_OFF_AND_ZERO;
+}
+
+static void end_measurement(struct measured_npu *npu, bool succeeded)
+{
+    npuprof_job_end(&npu->profiler, succeeded);
+    turn_pmu_off(&npu->profiler);
+}
+
+/* For the first job the PMU is off until now, so that a begin hook finds none of our counts in it.
+ * Returns false if the hook has turned it on. */
+static bool claim_pmu(const struct npuprof *profiler)
+{
+    if (npuprof_pmu_is_on(profiler->pmu))
+        return false;
+    profiler->pmu[PMU_CONTROL] = PMU_CONTROL_ON;
+    profiler->pmu[PMU_ENABLE] = profiler->enabled;
+    return true;
+}
+
+static bool keep_pmu(const struct npuprof *profiler, bool hook_took_power)
+{
+    if (npuprof_pmu_is_untouched(profiler))
+        return true;
+    /* ETHOSU_PMU_Enable takes a power reference. So without us, this hook's PMU would be off. */
+    if (!hook_took_power)
+        turn_pmu_off(profiler);
+    return false;
+}
+
+static int measure_job(struct measured_npu *npu, const struct npuprof_call *call)
+{
+    struct npuprof *profiler = &npu->profiler;
+
+    if (!npu->shared.pmu && npuprof_pmu_is_on(profiler->pmu))
+        npuprof_shared_pmu_begin(&npu->shared, profiler);
+    npuprof_job_begin(profiler, call->payload, (size_t)call->payload_bytes);
+    if (!npu->has_run)
+        turn_pmu_off(profiler);
+
+    /* No timer may sample until it is known whose the PMU is. */
+    struct npuprof_sampler *sampler = profiler->sampler;
+    uint32_t power_with_job = call->drv->power_request_counter + 1;
+
+    profiler->sampler = NULL;
+    if (npuprof_call_start(call) < 0) {
+        profiler->sampler = sampler;
+        end_measurement(npu, false);
+        return -1;
+    }
+    bool hook_took_power = call->drv->power_request_counter > power_with_job;
+    if (!npu->shared.pmu &&
+        !(npu->has_run ? keep_pmu(profiler, hook_took_power) : claim_pmu(profiler)))
+        npuprof_shared_pmu_begin(&npu->shared, profiler);
+    npu->has_run = true;
+    npu->drv = call->drv;
+
+    /* Our own counts are read before the end hook can disturb them. With the program's counts, it
+     * is the end hook that must not wait. */
+    bool is_read = false;
+    if (npu->shared.pmu)
+        (void)follow_on_shared_pmu(npu, sampler);
+    else
+        is_read = follow_on_own_pmu(npu, sampler);
+    if (is_read)
+        end_measurement(npu, npuprof_ethosu_succeeded(call->drv));
+    int error = ethosu_wait(call->drv, true);
+    if (!is_read)
+        end_measurement(npu, error == 0);
+    return error;
+}
+
+static bool set_up_npu(struct measured_npu *npu)
+{
+    const struct npuprof_config config = {
+        .registers = npu->registers,
+        .buffer = npu_buffers[npu - measured_npus],
+        .buffer_bytes = sizeof npu_buffers[0],
+        .port = {.write = write_to_console, .set_timer = set_poll, .context = npu},
+        .mode = NPUPROF_SAMPLED,
+        .sample_period = NPUPROF_SAMPLE_PERIOD,
+        .npu_hz = NPUPROF_NPU_HZ,
+        .labels = NPUPROF_LABELS,
+        .simulated = NPUPROF_SIMULATED,
+    };
+
+    npu->poll.profiler = &npu->profiler;
+    if (npuprof_init(&npu->profiler, &config) < 0)
+        return false;
+#ifdef NPUPROF_EVENTS
+    if (npuprof_select_events(&npu->profiler, NPUPROF_EVENTS) < 0)
+        npuprof_note(&npu->profiler,
+                     "The usual events were counted, since this NPU lacks one of NPUPROF_EVENTS or "
+                     "the buffer is too small for them.");
+#endif
+    return true;
+}
+
+/* NULL if the job must go unmeasured. */
+static struct measured_npu *take_npu(volatile void *registers)
+{
+    FOR_EACH_NPU (npu) {
+        if (npu->registers && npu->registers != registers)
+            continue;
+        if (try_to_set(&npu->is_taken)) {
+            if (!npu->registers)
+                npu->registers = registers;
+            if (npu->registers == registers)
+                return npu;
+            clear_flag(&npu->is_taken);
+        } else if (npu->registers == registers) {
+            npu->profiler.stats[NPUPROF_STAT_MISSED_JOBS]++;
+            return NULL;
+        }
+    }
+    saw_another_npu = true;
+    return NULL;
+}
+
+int npuprof_call_measured(const struct npuprof_call *call)
+{
+    /* The driver refuses a second job, and the first must not be disturbed. */
+    if (call->drv->job.state != ETHOSU_JOB_IDLE)
+        return npuprof_call_whole(call);
+    struct measured_npu *npu = take_npu(npuprof_ethosu_registers(call->drv));
+    if (!npu)
+        return npuprof_call_whole(call);
+
+    /* Otherwise the driver would reset the NPU, and the PMU's set-up with it. */
+    (void)ethosu_request_power(call->drv);
+    bool is_ready = npu->profiler.pmu || set_up_npu(npu);
+    int error = is_ready ? measure_job(npu, call) : npuprof_call_whole(call);
+    ethosu_release_power(call->drv);
+
+    if (is_ready && is_time_to_print(&npu->profiler))
+        (void)print_capture(npu);
+    clear_flag(&npu->is_taken);
+    return error;
+}

@@ -1,0 +1,215 @@
+"""The generated npuprof.c, in a firmware that owns the hooks, semaphores, SysTick and PMU."""
+
+import random
+import re
+import subprocess
+from functools import cache
+
+import pytest
+from compilations import Network, compiled
+from support import BUILD, codes, damage, npuprof
+from truth import misplaced, rows_with_truth
+
+from board import image, run_board
+
+STYLES = ["cycles", "cycles-but-off", "accumulating", "gated", "full", "unzeroed"]
+# Registers as slow as on Arm's FPGA, which also spares the emulator most of the polling.
+SLOW = "slow-registers=40"
+# What the driver and we take between the NPU's start and our first look, with such registers.
+LATE_START = 1500
+
+
+def small(accelerator="ethos-u55-128"):
+    return compiled("cascade", accelerator).model
+
+
+@cache
+def deep():
+    chance = random.Random(1)
+    net = Network("deep")
+    x = net.input(1, 8, 8, 8)
+    for index in range(820):
+        x = net.conv(f"layer{index}", x, chance.choice([8, 16]), kernel=chance.choice([1, 3]))
+    return compiled(net).model
+
+
+def vendor(model, firmware="vendor", *faults, inferences=32, settings=None, **options):
+    return run_board(
+        model,
+        firmware=firmware,
+        inferences=inferences,
+        fault=[SLOW, *faults],
+        set=[f"{name.replace('_', '-')}={value}" for name, value in (settings or {}).items()],
+        **options,
+    )
+
+
+def own(run, figure):
+    return [int(number) for number in re.findall(rf"^vendor {figure} (\d+)", run.console, re.M)]
+
+
+def check_times(run, model, limit=0.02):
+    report = run.report("--model", model)
+    assert not damage(report)
+    assert misplaced(report, run.truth) < limit
+    jobs = [job["cycles"] for job in run.truth["jobs"] if job["result"] == "ok"]
+    mean = report["npu_cycles"] / report["jobs"]
+    assert mean == pytest.approx(sum(jobs) / len(jobs), abs=LATE_START)
+    return report
+
+
+def check_undisturbed(run, alone, inferences):
+    assert own(run, "count") == own(alone, "count") and len(own(run, "count")) == 4
+    assert own(run, "output") == own(alone, "output")
+    # A cycle counter that runs from hook to hook also counts the time that we take to see the end.
+    assert own(run, "cycles") == pytest.approx(own(alone, "cycles"), abs=LATE_START * inferences)
+    assert own(run, "ticks") >= own(alone, "ticks") > [0]
+
+
+@pytest.mark.parametrize("accelerator", ["ethos-u55-128", "ethos-u85-256"])
+def test_it_prints_layers_and_counters_by_itself(accelerator):
+    run = vendor(small(accelerator), "vendor", "power-off")
+    report = check_times(run, small(accelerator))
+    assert report["inferences"] == 32 and "pmu-shared" not in codes(report)
+    assert report["counters"]["MAC_ACTIVE"] == pytest.approx(run.totals()[1]["MAC_ACTIVE"], 1e-3)
+
+
+def test_it_prints_nothing_before_its_time():
+    assert vendor(small(), inferences=31).console.startswith("vendor count")
+
+
+@pytest.mark.parametrize("style", STYLES)
+def test_the_programs_pmu_is_left_working(style):
+    options = {"inferences": 8, "settings": {"pmu": style, "print": 1}}
+    run = vendor(small(), **options)
+    check_undisturbed(run, vendor(small(), "vendor-alone", **options), 8)
+    report = check_times(run, small())
+    assert report["inferences"] == 8
+    assert "pmu-shared" in codes(report) and report["counters"] == {}
+
+
+def test_a_gated_cycle_count_is_exactly_the_same():
+    options = {"inferences": 3, "settings": {"pmu": "gated"}}
+    run = vendor(small(), **options)
+    assert own(run, "cycles") == own(vendor(small(), "vendor-alone", **options), "cycles")
+    assert own(run, "cycles") == [run.totals()[0]]
+
+
+@pytest.mark.parametrize(
+    ("settings", "faults", "switch"),
+    [
+        ({"pmu": "gated", "pmu_from": 5}, [], None),
+        ({"pmu": "cycles"}, [], "npu-active=missing"),
+        ({"pmu": "unzeroed"}, ["counter-start=4294900000"], None),
+        ({"pmu": "accumulating"}, ["counter-start=4294900000"], None),
+        ({"pmu": "full"}, ["stale-reads=50"], None),
+        ({"pmu": "none"}, ["stale-reads=50"], None),
+        ({"pmu": "gated", "tick": 9001, "tick_work": 700}, [], None),
+        ({"pmu": "none", "yield": 3000}, [], None),
+        ({"pmu": "cycles", "yield": 3000}, [], None),
+        ({"pmu": "none"}, ["cache-cycles=60000", "early-invalidate"], None),
+    ],
+    ids=str,
+)
+def test_times_hold_in_hard_cases(settings, faults, switch):
+    run = vendor(
+        small(), "vendor", *faults, inferences=12, settings={**settings, "print": 1}, switch=switch
+    )
+    report = check_times(run, small())
+    assert report["inferences"] == 12
+    assert ("pmu-shared" in codes(report)) == (settings["pmu"] != "none")
+
+
+def test_a_pmu_that_is_taken_between_captures_loses_no_inference():
+    settings = {"pmu": "gated", "pmu_from": 10}
+    runs = vendor(small(), "vendor-settings", inferences=16, settings=settings).report_runs()
+    assert sum(run["inferences"] for run in runs) == 16 and "pmu-shared" in codes(runs[-1])
+    assert not any(damage(run) for run in runs)
+
+
+def test_a_job_whose_end_went_unseen_is_left_out():
+    run = vendor(small(), settings={"pmu": "full", "yield": 150000})
+    report = run.report("--model", small())
+    assert "untimed-jobs" in codes(report)
+
+
+@pytest.mark.parametrize("style", ["none", "gated"])
+def test_a_job_that_hangs_meets_the_drivers_timeout(style):
+    run = vendor(
+        small(),
+        "vendor",
+        "timeout=2",
+        inferences=4,
+        settings={"pmu": style, "print": 1},
+        max_instructions=20_000_000,
+    )
+    assert run.console.count("The inference failed.") == 1
+    assert "failed-jobs" in codes(run.report())
+
+
+def test_a_model_of_several_streams_is_printed_in_whole_inferences():
+    model = compiled("mixed").model
+    run = vendor(model, inferences=70, settings={"pmu": "gated"})
+    assert run.report("--model", model)["inferences"] == 64
+
+
+@pytest.mark.parametrize(("firmware", "npus"), [("vendor", 1), ("vendor-settings", 2)])
+def test_two_threads(firmware, npus):
+    models = [small(), compiled("tiny").model]
+    run = vendor(models, firmware, inferences=8, npus=npus, settings={"threads": 1, "print": 1})
+    for index, model in enumerate(models):
+        (report,) = [r for r in run.report_runs("--model", model) if r["layers"]]
+        assert report["inferences"] == 8
+        assert report["npu_cycles"] == pytest.approx(run.totals(model=index)[0], abs=LATE_START)
+
+
+def test_an_npu_too_many_is_reported():
+    run = vendor([small(), small()], inferences=2, npus=2, settings={"print": 1})
+    assert "firmware-note" in codes(run.report())
+
+
+@pytest.mark.parametrize("style", ["none", "gated"])
+def test_the_programs_own_timer_can_sample(style):
+    settings = {"pmu": style, "tick": 3001, "print": 1}
+    report = check_times(vendor(small(), "vendor-tick", inferences=16, settings=settings), small())
+    assert report["samples"]["kept"] == pytest.approx(report["npu_cycles"] / 3001, rel=0.05)
+
+
+def test_settings():
+    report = vendor(small(), "vendor-settings", inferences=9).report("--model", small())
+    assert report["inferences"] == 8 and report["labels"] == ["board=vendor"]
+    assert list(report["counters"]) == ["MAC_ACTIVE", "AO_ACTIVE"]
+    assert ".bss.elsewhere" in image("vendor-settings").with_suffix(".map").read_text()
+
+
+def test_over_800_kernels_with_the_default_buffer():
+    options = {"settings": {"pmu": "accumulating", "yield": 400}}
+    early = vendor(deep(), **options).report("--model", deep())
+    assert "kernels-pending" in codes(early)
+    assert 0 < sum(row["in_place"] is None for row in early["layers"]) < 820
+
+    inferences = 32 + early["inferences_needed"]
+    run = vendor(deep(), inferences=inferences, **options)
+    assert len(run.truth["kernels"]) > 800
+    report = check_times(run, deep(), limit=0.05)
+    assert "kernels-pending" not in codes(report)
+    rows = list(rows_with_truth(report, run.truth))
+    missed = [not row["interval_low"] <= true <= row["interval_high"] for row, true, _ in rows]
+    assert sum(missed) < 0.05 * len(rows)
+    alone = vendor(deep(), "vendor-alone", inferences=inferences, **options)
+    check_undisturbed(run, alone, inferences)
+
+
+def test_the_command_writes_the_files_that_are_tested(tmp_path):
+    npuprof("firmware", "-o", tmp_path / "new" / "folder")
+    for name in ("npuprof.c", "npuprof.h"):
+        tested = BUILD / "cross" / "npuprof" / "single-file" / name
+        assert (tmp_path / "new" / "folder" / name).read_text() == tested.read_text()
+
+
+def test_it_defines_nothing_that_a_vendor_may_own():
+    (source,) = (BUILD / "cross").glob("**/vendor.dir/**/npuprof.c.obj")
+    symbols = subprocess.check_output(["arm-none-eabi-nm", "-g", "-P", source], text=True)
+    defined = {line.split()[0] for line in symbols.splitlines() if line.split()[1] != "U"}
+    others = {name for name in defined if not name.startswith("npuprof_")}
+    assert others == {"__wrap_ethosu_invoke_v3"}
