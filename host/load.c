@@ -5,6 +5,7 @@
 
 #include "attribute/join.h"
 #include "attribute/match.h"
+#include "attribute/work.h"
 #include "base/embedded.h"
 #include "base/files_read.h"
 #include "profile/share.h"
@@ -69,6 +70,9 @@ GPtrArray *load_files(const struct load_options *options, const struct model *mo
 
     if (input.npu.kind == NPU_UNKNOWN && model && model->streams->len)
         input.npu = ((const struct stream *)model->streams->pdata[0])->npu;
+    if (model && !has_streams_in_several_subgraphs(model))
+        input.model_partitions = model->streams->len;
+    input.inferences_are_given = options->inferences > 0;
     if (options->sample && !read_sample(stored, error))
         return NULL;
     g_autoptr(GHashTable) model_streams = model ? match_hashes(model) : NULL;

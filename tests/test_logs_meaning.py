@@ -5,6 +5,7 @@ import random
 
 import console_logs as logs
 import pytest
+from compilations import compiled
 from console_logs import KIT_COUNTERS, NUMBERED, READ0, text
 from support import CORPUS, codes, npuprof, refusal, report, report_runs
 
@@ -140,6 +141,32 @@ def test_a_partition_alone_is_no_inference(log, whole):
     assert ["target-met" in codes(one) for one in runs] == [one["jobs"] == 3 for one in runs]
 
 
+JOBS = [logs.nxp, logs.zephyr, "Ethos-U cycle counter: {}\n".format]
+
+
+@pytest.mark.parametrize("job", JOBS)
+def test_jobs_pass_no_budget_until_it_is_known_how_many_make_an_inference(job, tmp_path):
+    (tmp_path / "budget.csv").write_text("metric,max\nnpu_cycles,400000\n")
+    command = ["report", "-", "--budget", tmp_path / "budget.csv"]
+    log = (job(300000) + job(260000)) * 2
+    assert "is one NPU job" in npuprof(*command, input=log, status=1).stdout
+    npuprof(*command, "--inferences=1", input=log)
+    npuprof(*command, input=job(300000))
+
+
+@pytest.mark.parametrize("job", JOBS[1:])
+def test_the_model_says_how_many_jobs_make_an_inference(job):
+    model = compiled("mixed").model
+    cycles = [900000, 200000, 100000]
+    runs = report_runs("-", "-m", model, input="".join(map(job, cycles * 2 + cycles[:1])))
+    assert [(one["npu_cycles"], one["inferences"]) for one in runs] == [
+        (1200000, 1),
+        (1200000, 1),
+        (900000, None),
+    ]
+    assert "partial-report" in codes(runs[-1])
+
+
 def test_the_runner_s_events_hold_for_its_own_run():
     system = text("\tproduct:{ major=6, minor=0, patch=0 }", "\tmacs_per_cc:9")
     run = system + logs.SAMPLES["inference-runner"][0]
@@ -153,7 +180,7 @@ def test_executorch_states_its_npu_events_and_simulator():
     one = read(banner + logs.executorch_by_device())
     assert (one["npu"], one["simulated"], one["labels"][0]) == ("u55", True, "cntr0_event=40")
     fast = read("CPU/NPU ratios and NPU PMU counters: N/A (--fast).\nNPU Inferences : 1\n")
-    assert (codes(fast), fast["simulated"]) == ({"no-samples"}, True)
+    assert (codes(fast), fast["simulated"]) == ({"counters-disabled"}, True)
 
 
 @pytest.mark.parametrize("npu", ["u55", "u85"])
@@ -182,12 +209,12 @@ def test_any_event_is_read_by_its_name(npu):
 def test_a_counter_in_an_unknown_layout_is_not_dropped_in_silence(line):
     one = read(logs.kit(line))
     assert one["counters"] == KIT_COUNTERS
-    assert any(f["code"] == "log-incomplete" and "Line 8 " in f["message"] for f in one["findings"])
+    assert any(f["code"] == "log-unread" and "Line 8 " in f["message"] for f in one["findings"])
 
 
 def test_a_counter_alone_is_no_report():
     assert "line 2 seems to hold a counter" in refusal("report", "-", input="hi\nMAC_ACTIVE: 5\n")
-    assert "log-incomplete" not in codes(read(logs.kit("heartbeats: 5", "CONFIG_MAC_ACTIVE=1")))
+    assert "log-unread" not in codes(read(logs.kit("heartbeats: 5", "CONFIG_MAC_ACTIVE=1")))
 
 
 def test_a_figure_that_the_log_was_cut_in_is_withheld():

@@ -71,7 +71,7 @@ WAYS = {
     "unended": lambda data: data.rstrip(b"\r\n"),
     "long-line": lambda data: b"0x80, " * 30000 + data,
 }
-FAULTS = {"log-damaged", "log-incomplete", "log-unended"}
+FAULTS = {"log-damaged", "log-incomplete", "log-unread", "log-unended"}
 
 
 def assert_same_every_way(folder, data, expected):
@@ -81,7 +81,7 @@ def assert_same_every_way(folder, data, expected):
         if way == "unended" and data.rstrip()[-1:].isdigit() and "log-unended" in codes(runs[-1]):
             shown[-1] = expected[-1]  # its last figure may be cut, and is withheld
         assert shown == expected, way
-        assert not any(codes(one) & {"log-damaged", "log-incomplete"} for one in runs), way
+        assert not any(codes(one) & FAULTS - {"log-unended"} for one in runs), way
 
 
 @pytest.mark.parametrize("path", corpus_glob("logs/*.log"))

@@ -30,8 +30,7 @@ void work_accumulate(struct work *sum, const struct work *work)
     accumulate(&sum->output_bytes, work->output_bytes);
 }
 
-/* Whether IF, WHILE or a choice of methods decides which streams run. */
-static bool has_streams_in_several_subgraphs(const struct model *model)
+bool has_streams_in_several_subgraphs(const struct model *model)
 {
     const struct step *first = NULL;
 

@@ -10,6 +10,9 @@ void work_count(struct row *row);
 /* Adds all but the shape. */
 void work_accumulate(struct work *sum, const struct work *work);
 
+/* Whether IF, WHILE or a choice of methods decides which streams run. */
+bool has_streams_in_several_subgraphs(const struct model *model);
+
 /* How often each of the model's streams ran in one inference. The caller frees it. */
 double *count_runs(const struct model *model, const GArray *matches);
 

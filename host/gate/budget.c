@@ -54,6 +54,12 @@ static double event_in(const struct counters *counters, const char *name)
     return counters_get(counters, name_in(counters, name));
 }
 
+static const struct finding *part_of_inference(const struct run *run)
+{
+    return partial_totals(run) ? partial_totals(run)
+                               : findings_find(run->findings, FINDING_ONE_JOB);
+}
+
 static void hold_run(struct search *search, const struct profile *profile)
 {
     const struct budget_line *line = search->line;
@@ -62,7 +68,7 @@ static void hold_run(struct search *search, const struct profile *profile)
                        : quantity_of_run(profile, line->metric);
 
     hold(search, (struct holding){.value = value,
-                                  .upper = partial_totals(profile->run) ? INFINITY : value,
+                                  .upper = part_of_inference(profile->run) ? INFINITY : value,
                                   .run = profile->run});
 }
 
@@ -184,8 +190,8 @@ static void describe(GString *text, const struct search *search)
     }
     g_string_append_printf(text, " is %s", amount(line, worst->value).text);
     if (worst->result == CHECK_UNPROVEN && !worst->name)
-        g_string_append_printf(text, ", but not for the whole model. %s",
-                               partial_totals(worst->run)->message);
+        g_string_append_printf(text, ", but that may not be for the whole model. %s",
+                               part_of_inference(worst->run)->message);
     else if (worst->result == CHECK_UNPROVEN)
         g_string_append_printf(text,
                                " but may be up to %s, against a limit of %s. Sample more often or "

@@ -10,6 +10,8 @@ struct input_options {
     struct npu npu;
     char **events; /* names for the unnamed counters, in order; NULL-terminated, or NULL */
     GHashTable *model_streams; /* see capture_reader_expect; or NULL */
+    unsigned model_partitions; /* jobs in an inference, or 0 */
+    bool inferences_are_given;
 
     /* Called now and then with the bytes read so far, if not NULL. */
     void (*progress)(double bytes_read, void *context);

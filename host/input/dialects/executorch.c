@@ -306,7 +306,7 @@ void executorch_finish(struct log *log, struct block *block)
     if (!known(run->cpu_operator_cycles))
         run->cpu_operator_cycles = operators_sum(block);
     if (simulator_of(log)->is_fast && !known(run->npu_cycles))
-        findings_add(run->findings, FINDING_NO_SAMPLES,
+        findings_add(run->findings, FINDING_COUNTERS_DISABLED,
                      "The simulator ran with --fast, so run_fvp.sh removed the NPU's counters from "
                      "the log. Run it again without --fast.");
     else if (report_of(block)->event_list)
@@ -335,6 +335,7 @@ static bool take_linux_cycles(struct log *log, struct match *match)
     block_close(log, FAMILY_LINUX);
     struct block *block = block_for(log, FAMILY_LINUX, EXECUTORCH_DIALECT, match);
 
+    block->is_job = true;
     block->run->jobs = 1;
     block->run->npu_cycles = block_count(block, match->values[0]);
     block_close(log, FAMILY_LINUX);

@@ -1,6 +1,6 @@
 /* NXP's i.MX 93 under Linux: its TensorFlow Lite delegate, and inference_runner. A block is one
  * call of an Ethos-U operator. */
-#include "input/dialects/partitions.h"
+#include "input/log/reader.h"
 
 enum {
     PART_COUNTERS = 1,
@@ -45,12 +45,6 @@ static void drop_untimed_samples(struct log *log, struct block *block)
         ->severity = SEVERITY_WARNING;
 }
 
-static void finish(struct log *log, struct block *block)
-{
-    drop_untimed_samples(log, block);
-    partitions_add_job(log, block);
-}
-
 /* The delegate skips options that are 0, so the events after one move to lower counters. */
 static void assign_events(const struct delegate_options *options, struct programmed_events *events)
 {
@@ -73,7 +67,8 @@ static struct block *job_block(struct log *log, const struct match *match, int p
         block_at_stage(log, FAMILY_LINUX, delegate ? "nxp-delegate" : "inference-runner", match,
                        part, part == PART_COUNTERS);
 
-    block->finish = finish;
+    block->finish = drop_untimed_samples;
+    block->is_job = delegate;
     block->run->jobs = 1;
     if (delegate && block->setting.npu.kind != NPU_U65) /* the only one that it drives */
         block->setting.npu = (struct npu){.kind = NPU_U65};

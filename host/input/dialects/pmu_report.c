@@ -52,6 +52,7 @@ static void finish(struct log *log, struct block *block)
 
     block->incomplete |= has_gap || (block_has(block, STAGE_PMU_HEADER) &&
                                      (!block_has(block, STAGE_CYCLES) || !has_enough));
+    block->is_job = g_str_equal(block->run->dialect, DIALECT) && block_has(block, STAGE_CYCLES);
     if (block->rows > 0 && has_counters_alone(block))
         finish_monitor(block);
     else if (g_str_equal(block->run->dialect, EXECUTORCH_DIALECT))

@@ -3,7 +3,7 @@
 
 #define COUNTER_RANGE 0x1p32
 
-bool block_has_figures(const struct block *block)
+static bool has_figures(const struct block *block)
 {
     const struct run *run = block->run;
 
@@ -12,7 +12,7 @@ bool block_has_figures(const struct block *block)
             return true;
     return known(run->npu_cycles) || known(run->cpu_cycles) || known(run->cpu_operator_cycles) ||
            known(run->milliseconds) || run->streams || run->regions || block->cut_figure != 0 ||
-           findings_find(run->findings, FINDING_NO_SAMPLES);
+           findings_find(run->findings, FINDING_COUNTERS_DISABLED);
 }
 
 static bool are_families_apart(enum npu_kind a, enum npu_kind b)
@@ -131,7 +131,7 @@ bool block_emit(struct log *log, struct block *block)
 {
     struct run *run = block->run;
     enum family family = (enum family)(block - log->core->blocks);
-    bool is_run = block_has_figures(block);
+    bool is_run = has_figures(block);
 
     if (is_run) {
         withhold_doubtful_figures(block, run);
@@ -140,8 +140,10 @@ bool block_emit(struct log *log, struct block *block)
         report_faults(block, run);
         layer_rows_explain(block);
         log->reported_damage += block->damaged;
-        log_add_run(log,
-                    (struct found_run){run, log->core, block->first_line, adapters_print(family)});
+        if (log_add_run(log, (struct found_run){run, log->core, block->first_line,
+                                                adapters_print(family)}) &&
+            block->is_job)
+            partitions_add_job(log, run);
     } else {
         log->stray_damage += block->damaged;
         run_free(run);

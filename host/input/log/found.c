@@ -6,16 +6,18 @@ static bool captured_since_start(const struct log *log)
     return capture_reader_progress(log->capture).flushes > log->flushes_before_start;
 }
 
-void log_add_run(struct log *log, struct found_run found)
+bool log_add_run(struct log *log, struct found_run found)
 {
     bool is_echo = found.may_echo_capture && captured_since_start(log);
 
     log->reports++;
     log->echoes += is_echo;
-    if (is_echo || (log->counting_only && log->found->len))
+    if (is_echo || (log->counting_only && log->found->len)) {
         run_free(found.run);
-    else
-        g_array_append_val(log->found, found);
+        return false;
+    }
+    g_array_append_val(log->found, found);
+    return true;
 }
 
 void log_drop_echoes(struct log *log)

@@ -159,7 +159,7 @@ static void report_leftovers(const struct log *log, const GError *capture_error,
                      "happens when PowerShell's '>>' adds UTF-16 to a file in another encoding.",
                      grouped(log->lines.unreadable).text, plural(log->lines.unreadable));
     if (log->unread_lines > 0)
-        findings_add(run->findings, FINDING_LOG_INCOMPLETE,
+        findings_add(run->findings, FINDING_LOG_UNREAD,
                      "Line %s seems to hold a counter, but npuprof does not know its layout and "
                      "left it out (%s such line%s in all). Print it as 'EVENT_NAME: 123'.",
                      grouped(log->first_unread_line).text, grouped(log->unread_lines).text,

@@ -60,6 +60,7 @@ struct block {
     double rows;         /* samples, or rows of a table, so far */
     double damaged;      /* lines */
     double cut_figure;   /* the one that the log stops in, or 0 */
+    bool is_job;         /* it reports one job, which may be only part of an inference */
     bool has_opening;    /* it began with a line that begins reports */
     bool after_fragment; /* it began right behind a report that was not finished */
     bool incomplete, tangled, cpu_wrapped;
@@ -151,8 +152,6 @@ void block_clear(struct block *block);
 
 /* block_run.c */
 
-bool block_has_figures(const struct block *block);
-
 /* Hands over the block's run, if it has any figure, and leaves block->run NULL. */
 bool block_emit(struct log *log, struct block *block);
 
@@ -163,6 +162,13 @@ void cores_select(struct log *log, const struct line *line);
 
 /* Gives the match to its form, as the line of a new core if it shows one. */
 bool cores_offer(struct log *log, const struct form *form, struct match *match);
+
+/* partitions.c */
+
+void partitions_announce(struct log *log, double count);
+
+/* For the run that was found last. */
+void partitions_add_job(struct log *log, const struct run *run);
 
 /* dialects/layer_rows.c */
 
@@ -180,7 +186,8 @@ bool refuse_for_lack_of_report(const struct log *log, GError **error);
 
 /* found.c */
 
-void log_add_run(struct log *log, struct found_run found);
+/* Returns whether the run was kept. */
+bool log_add_run(struct log *log, struct found_run found);
 
 /* Those that came before the capture's first flush; log_add_run drops the later ones. */
 void log_drop_echoes(struct log *log);
