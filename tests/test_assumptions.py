@@ -125,7 +125,7 @@ def test_ini_as_people_save_it(tmp_path, save):
         ("", None, "the file is empty"),
         ("[System_Config.A]\n", None, "states no"),
         ("some words\n", None, "some words"),
-        pytest.param(";" * 2**21, None, "over 1 MiB", id="large"),
+        pytest.param(";" * 2**21, None, "limit of 1 MiB", id="large"),
     ],
 )
 def test_bad_ini(tmp_path, content, name, cause):
