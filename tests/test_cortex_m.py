@@ -33,3 +33,10 @@ def test_systick_keeps_the_period_and_varies_the_phase(period):
 
 def test_systick_samples_bound_the_truth():
     assert_layers_bound_truth(run_image("bare-metal"), model())
+
+
+@pytest.mark.parametrize("period", [1, 100, 300])
+def test_no_period_starves_the_program(period):
+    faults = ["tail-chaining", "slow-registers=100"]
+    run = run_image("bare-metal", sample_period=period, fault=faults, max_instructions=5_000_000)
+    assert_layers_bound_truth(run, model())

@@ -7,7 +7,7 @@ from functools import cache
 
 import pytest
 from compilations import Network, compiled
-from support import BUILD, codes, damage, npuprof
+from support import BUILD, ROOT, codes, damage, npuprof
 from truth import misplaced, rows_with_truth
 
 from board import image, run_board
@@ -213,3 +213,14 @@ def test_it_defines_nothing_that_a_vendor_may_own():
     defined = {line.split()[0] for line in symbols.splitlines() if line.split()[1] != "U"}
     others = {name for name in defined if not name.startswith("npuprof_")}
     assert others == {"__wrap_ethosu_invoke_v3"}
+    # So it links even where the linker keeps unused functions.
+    assert not re.findall(r"^npuprof\w+ U", symbols, re.M)
+
+
+def test_arms_linker_gets_its_own_names(tmp_path):
+    folders = [f"-I{ROOT / name}" for name in ("firmware/include", "board/firmware/driver")]
+    wrapper = ROOT / "adapters" / "driver" / "npuprof_invoke.c"
+    command = ["clang", "-D__ARMCC_VERSION=6220000", *folders, "-c", wrapper]
+    subprocess.run([*command, "-o", tmp_path / "wrapper.o"], check=True)
+    symbols = subprocess.check_output(["nm", tmp_path / "wrapper.o"], text=True)
+    assert "T $Sub$$ethosu_invoke_v3" in symbols and "U $Super$$ethosu_invoke_v3" in symbols

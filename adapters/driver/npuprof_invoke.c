@@ -66,8 +66,10 @@ static int run_job(const struct npuprof_call *call)
 
 /* Isolation */
 
-static const struct npuprof_isolation *isolated;
 static npuprof_stage *isolate;
+
+#ifndef NPUPROF_SINGLE_FILE
+static const struct npuprof_isolation *isolated;
 
 static int run_segment(void *context, const void *payload, size_t payload_bytes)
 {
@@ -136,6 +138,7 @@ void npuprof_ethosu_isolate(const struct npuprof_isolation *isolation)
     isolated = isolation;
     isolate = run_isolated;
 }
+#endif
 
 #ifdef ETHOSU_MULTI_VARIANT
 /* Runtimes pass no driver here, and the stages need to know theirs. */

@@ -17,7 +17,7 @@ int npuprof_pending(const struct npuprof *profiler)
         if (mode) {
             int needed = mode->number == NPUPROF_MODE_NUMBER_ISOLATED
                              ? sweeps_left(profiler, *stream_data(stream))
-                             : parts_left(*stream_data(stream));
+                             : parts_left(*stream_data(stream), profiler->turn_count);
 
             if (needed > pending)
                 pending = needed;

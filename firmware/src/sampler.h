@@ -83,12 +83,12 @@ static IN_LINE bool covers_every_kernel(const struct npuprof_sampler *sampler)
 }
 
 /* The least number of further jobs, with a flush before each, that covers every kernel. */
-static IN_LINE int parts_left(const struct npuprof_sampler *sampler)
+static IN_LINE int parts_left(const struct npuprof_sampler *sampler, uint32_t turns)
 {
-    if (!sampler)
+    if (!sampler || covers_every_kernel(sampler))
         return 0;
     uint32_t part = sampler->record.part_kernels;
-    uint32_t under_way = sampler->table ? part : 0;
+    uint32_t under_way = sampler->table && sampler->part_jobs >= turns ? part : 0;
 
     if (sampler->kernels_left <= under_way)
         return 0;
