@@ -73,3 +73,15 @@ def test_the_self_test_needs_no_stated_rates(switch, outcome):
     runs = run_image("self-test-tflm", model("tiny"), "isolated", switch=switch).report_runs()
     (verdict,) = [f for run in runs for f in run["findings"] if "CPU clock" in f["message"]]
     assert verdict["code"] == f"self-test-{outcome}"
+
+
+@pytest.mark.parametrize("eighths", [2, 8, 64])
+@pytest.mark.parametrize("switch", [STOPS, None])
+def test_the_device_tells_a_slow_cpu_from_a_sleeping_one(tmp_path, eighths, switch):
+    settings = {"simulated": 0, "clock_eighths": eighths}
+    result = run_image("bare-metal", settings=settings, switch=switch)
+    stored = tmp_path / "stored.json"
+    npuprof("report", "-", "-f", "json", "-o", stored, input=result.console)
+    for run in result.report(), report(stored):
+        assert run["cpu_cycles_per_npu_cycle"] == pytest.approx(eighths / 8, rel=0.05)
+        assert (WITHHELD in codes(run)) == (run["cpu_wait_cycles"] is None) == bool(switch)

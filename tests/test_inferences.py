@@ -9,7 +9,8 @@ import pytest
 import support
 from compilations import Network, compiled
 from support import codes, damage
-from test_capture_format import decode
+from test_capture_format import RUN, STREAM, decode, line_of
+from test_model_subgraphs import branching, looping
 
 from board import run_board
 
@@ -58,6 +59,7 @@ def assert_one_inference(result, *flags):
     assert mean(run) == whole and len(run["counters"]) >= 3
     for event in run["counters"]:
         assert float(row[f"total_{event}"]) == pytest.approx(counters[event])
+        assert run["per_inference"]["counters"][event] == pytest.approx(counters[event])
     return run
 
 
@@ -78,6 +80,22 @@ def test_lost_jobs_leave_the_figures_of_one_inference(script, fault):
     assert_one_inference(scripted(mixed(), script, fault=fault))
 
 
+@pytest.mark.parametrize("script, fault", [("aaa1", None), ("aa2", None), ("aaa", "error=5")])
+def test_a_stored_report_gives_the_means_of_its_log(tmp_path, script, fault):
+    log = scripted(mixed(), script, fault=fault).save(tmp_path / "console.log")
+    whole = scripted(mixed(), "aaa").save(tmp_path / "whole.log")
+    stored, budget = tmp_path / "stored.json", tmp_path / "budget.csv"
+    support.npuprof("report", log, "-o", stored)
+    macs = truth(mixed())[1]["MAC_ACTIVE"]
+    budget.write_text(f"metric,max\nMAC_ACTIVE,{macs - 1}\n")
+    for side in (log, stored):
+        failure = support.npuprof("report", side, "--budget", budget, status=1)
+        assert ("damaged" if fault else f"MAC_ACTIVE is {macs:,}, over") in failure.stderr
+        sheet = support.npuprof("diff", whole, side, "--format=csv").stdout
+        (row,) = [row for row in csv.reader(sheet.splitlines()) if "MAC_ACTIVE" in row]
+        assert row.count(str(macs)) == 2
+
+
 @pytest.mark.parametrize("script", ["aAAAA", "AAaaA", "a|AAA"])
 def test_a_warm_up_outside_any_region_is_one_more_inference(script):
     assert_one_inference(scripted(mixed(), script))
@@ -95,6 +113,60 @@ def test_two_models_are_two_runs(script):
 def test_their_order_tells_apart_models_that_share_an_arena(script):
     runs = scripted([mixed(), square(16)], script, "one-arena=1").report_runs()
     assert means(runs) == cycles(mixed(), square(16))
+
+
+def budget_status(folder, result, *flags):
+    """Of a budget that any figure would meet."""
+    (folder / "budget.csv").write_text("metric,max\nnpu_cycles,1000000000\n")
+    flags = [*flags, "--budget", folder / "budget.csv"]
+    return support.npuprof("report", "-", *flags, input=result.console, status=None).returncode
+
+
+# Streams 0 and 1 are the main graph's. The loop's body is 2 and 3, and its condition 4. The
+# branches are 2 and 3, and 4 and 5.
+FLOWS = {
+    "loop": (looping, ["014234234"] * 3),
+    "uneven loop": (looping, ["014234", "014234234234", "014"]),
+    "one inference": (looping, ["014234234"]),
+    "branch": (branching, ["0123", "0145"]),
+    "uneven branch": (branching, ["0123", "0145", "0145", "0123", "0123"]),
+}
+
+
+def flow(name, form, **options):
+    """The model, its run, and the true cycles of the mean inference."""
+    network, inferences = FLOWS[name]
+    model = compiled(network(), "ethos-u85-256").model
+    script = "".join(form.format("".join(f"#{n}" for n in streams)) for streams in inferences)
+    result = scripted(model, script, **options)
+    return model, result, result.totals()[0] / len(inferences)
+
+
+@pytest.mark.parametrize("name", FLOWS)
+@pytest.mark.parametrize("form, mode", [("{}", "sampled"), ("{}|", "totals"), ("({})", "totals")])
+def test_a_loop_or_a_branch_is_part_of_its_inference(tmp_path, name, form, mode):
+    model, result, true_cycles = flow(name, form, mode=mode)
+    for flags in [["-m", model], []][: 1 + ("(" in form)]:
+        run = result.report(*flags)
+        assert run["inferences"] == len(FLOWS[name][1])
+        assert run["per_inference"]["npu_cycles"] == pytest.approx(true_cycles)
+    if "(" not in form:
+        assert all("partial-report" in codes(run) for run in result.report_runs())
+    assert budget_status(tmp_path, result) == ("(" not in form)
+    assert budget_status(tmp_path, result, "-m", model) == 0
+
+
+def test_a_loop_that_was_cut_short_has_no_count_of_inferences():
+    model = compiled(looping(), "ethos-u85-256").model
+    assert scripted(model, "#0#1#4#2#3#4#0").report("-m", model)["inferences"] is None
+
+
+@pytest.mark.parametrize(
+    "script, settings",
+    [("aabaab", []), ("aaabbb", ["one-arena=1"]), ("aabaab", ["one-arena=1", "one-buffer=1"])],
+)
+def test_models_that_cannot_be_one_pass_a_budget(tmp_path, script, settings):
+    assert budget_status(tmp_path, scripted([square(16), square(24)], script, *settings)) == 0
 
 
 def test_the_model_tells_apart_what_the_order_cannot():
@@ -121,6 +193,26 @@ def test_models_swapped_through_one_buffer_are_told_apart(script, mode):
     true = sorted({job["cycles"] for job in result.truth["jobs"]})
     runs = result.report_runs()
     assert means(runs) == true and len(true) == 2 and not any(damage(run) for run in runs)
+
+
+def as_first_release(console):
+    """Without the digests, the order and the arenas."""
+    lengths = {RUN: 14, STREAM: 10}
+    return [line[: lengths.get(line[3])] for line in decode(console)]
+
+
+@pytest.mark.parametrize("factor, is_mixed", [(1.2, False), (2, True)])
+@pytest.mark.parametrize("with_model", [False, True])
+def test_an_old_capture_withholds_jobs_whose_times_lie_far_apart(factor, is_mixed, with_model):
+    lines = as_first_release(scripted(square(16), "aaaa", mode="sampled").console)
+    for line in lines:
+        if line[3] == STREAM:
+            line[8] = int(line[8] * factor)
+    flags = ["-m", square(16)] * with_model
+    run = support.report("-", *flags, input="".join(map(line_of, lines)))
+    assert ("model-changed" in damage(run)) == is_mixed
+    assert (run["per_inference"]["npu_cycles"] is None) == is_mixed
+    assert any(row["in_place"] for row in run["layers"]) == (with_model and not is_mixed)
 
 
 @pytest.mark.parametrize("first, lost", [("aa|", 0), ("aa|", 1), ("|", 0)])

@@ -378,15 +378,9 @@ def test_segments_that_cannot_be_fetched_point_to_the_workspace():
 
 
 @pytest.mark.parametrize(
-    ("inferences", "unmarked", "code", "factor"),
-    [
-        (2, 1, "jobs-outside-inference", 1),
-        (5, 1, "jobs-outside-inference", 1),
-        (3, 2, "jobs-outside-inference", 1),
-        (3, 3, "uneven-runs", 1.5),
-    ],
+    ("inferences", "unmarked"), [(2, 1), (2, 2), (5, 1), (3, 2), (3, 3), (5, 5)]
 )
-def test_an_unmarked_inference_does_not_scale_the_rows_silently(inferences, unmarked, code, factor):
+def test_an_unmarked_inference_does_not_scale_the_rows(inferences, unmarked):
     model = compiled("tiny").model
     options = {"firmware": "isolated-caller", "inferences": inferences}
     marked = isolated(model, set="repeats=1", **options).report("--model", model)
@@ -394,7 +388,7 @@ def test_an_unmarked_inference_does_not_scale_the_rows_silently(inferences, unma
     result = isolated(model, set=["repeats=1", f"unmarked={unmarked}"], **options)
     run = result.report("--model", model)
     sums = [one["per_inference"]["isolated_cycles"] for one in (run, marked)]
-    assert sums[0] == factor * sums[1] and code in codes(run)
+    assert sums[0] == sums[1] and "jobs-outside-inference" in codes(run)
 
 
 def test_two_models_in_a_small_buffer_do_not_halve_the_rows():

@@ -11,7 +11,7 @@ struct stream_match {
     double jobs_per_inference;
 };
 
-/* From each hash of its streams to how many have it. */
+/* From each hash of its streams to how many have it, or to 0 if one lies in a loop or a branch. */
 GHashTable *match_hashes(const struct model *model);
 
 /* Fails, naming the mismatch, unless the run could be one of the model. */

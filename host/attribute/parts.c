@@ -182,8 +182,9 @@ void parts_add(struct profile *profile)
     const struct run *run = profile->run;
     double marked = inferences_marked(run);
 
-    /* The regions' times would include inferences that failed. */
-    if (known(marked) && run->basis == BASIS_TOTAL && marked != run->inferences)
+    /* The regions' times would include inferences that failed, or were cut short. */
+    if (run->basis == BASIS_TOTAL &&
+        (known(marked) ? marked != run->inferences : run->inferences > floor(run->inferences)))
         return;
 
     g_autofree struct own *owns = find_own(profile, known(marked));

@@ -17,7 +17,8 @@ static enum cpu_time judge_cpu_time(const struct study *study)
     const struct run *run = profile->run;
     double wait = known_or(run_mean(run, run->cpu_wait_cycles),
                            known_or(study_part_cycles(study, PART_NPU_JOB), profile->cpu_cycles));
-    double clock_ratio = ratio(profile->system.cpu_hz.value, profile->system.npu_hz.value);
+    double stated_ratio = ratio(profile->system.cpu_hz.value, profile->system.npu_hz.value);
+    double clock_ratio = known_or(stated_ratio, run->cpu_cycles_per_npu_cycle);
     /* The CPU is awake, and counts, while the NPU is stopped between the hooks. */
     double awake = is_capture(run) ? known_or(run_mean(run, run->overhead_cycles), 0) : 0;
     /* A slow CPU and a sleeping one look alike, so only known clocks can show that it is slow. */
@@ -26,10 +27,12 @@ static enum cpu_time judge_cpu_time(const struct study *study)
     /* In a stored report, they may have been withheld already. */
     if (!known(wait))
         return cpu_time_is_meaningful(run) ? CPU_TIME_ABSENT : CPU_TIME_STOPPED;
-    /* Only our own capture can show that a simulator keeps the two clocks in step. */
-    if (run->origin == ORIGIN_SIMULATOR && !(is_capture(run) && known(clock_ratio + wait_share)))
+    if (wait_share < MIN_WAIT_SHARE && (run->origin != ORIGIN_SIMULATOR || is_capture(run)))
+        return CPU_TIME_STOPPED;
+    /* Only our own capture, with both rates stated, shows that a simulator's CPU keeps time. */
+    if (run->origin == ORIGIN_SIMULATOR && !(is_capture(run) && known(stated_ratio + wait_share)))
         return CPU_TIME_SIMULATED;
-    return wait_share < MIN_WAIT_SHARE ? CPU_TIME_STOPPED : CPU_TIME_CREDIBLE;
+    return CPU_TIME_CREDIBLE;
 }
 
 /* Every time that includes a wait for the NPU. Operators that never wait keep theirs, and a log's

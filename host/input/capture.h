@@ -19,7 +19,7 @@ struct capture_reader *capture_reader_new(const char *file);
 void capture_reader_free(struct capture_reader *reader);
 
 /* Says which streams are of one model: `model`, which is borrowed, maps each hash of its streams to
- * how many have it. */
+ * how many have it, or to 0 for one in a loop or a branch. */
 void capture_reader_expect(struct capture_reader *reader, GHashTable *model);
 
 /* Takes one console line, which needs no terminator. Returns whether it held the capture marker,

@@ -1,6 +1,7 @@
 #include "profile/schema.h"
 
 #include "profile/latency.h"
+#include "profile/quantity.h"
 
 #define SHOWN (IN_TABLE | IN_PAGE)
 #define FOLDED (IN_FOLD | IN_PAGE)
@@ -224,6 +225,17 @@ static const struct field model_fields[] = {
     {0},
 };
 
+static json_t *get_mean_counts(const struct item *item)
+{
+    const struct run *run = ((const OWNER *)item->at)->run;
+    json_t *means = json_object();
+
+    FOR_EACH_COUNTER (counter, &run->counters)
+        json_object_set_new_nocheck(means, counter->name,
+                                    json_figure(mean_count(run, counter->name)));
+    return means;
+}
+
 static const struct field per_inference_fields[] = {
     {FIGURE(npu_cycles)},
     {FIGURE(cpu_cycles)},
@@ -233,6 +245,7 @@ static const struct field per_inference_fields[] = {
     {AT("in_place_clock", FIELD_CHOICE, clock), .choices = clock_keys},
     {FIGURE(isolated_cycles)},
     {FIGURE(segment_fixed_cycles)},
+    {DERIVED("counters", FIELD_COUNTERS, get_mean_counts)},
     {0},
 };
 

@@ -54,15 +54,24 @@ static bool is_of_model(const struct capture_sums *sums, const struct stream_sum
     return sums->model && g_hash_table_contains(sums->model, GUINT_TO_POINTER(stream->hash));
 }
 
-/* A model with a stream that never ran may be another compilation of the one that did. */
+/* A model with a stream that never ran may be another compilation of the one that did, unless that
+ * stream lies in a loop or a branch. */
 static bool whole_model_ran(const struct capture_sums *sums, const GPtrArray *streams)
 {
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    GHashTableIter compiled;
+    void *hash, *copies;
 
     FOR_EACH (struct stream_sums, stream, streams)
         if (is_of_model(sums, stream))
             g_hash_table_add(seen, GUINT_TO_POINTER(stream->hash));
-    return sums->model && g_hash_table_size(seen) == g_hash_table_size(sums->model);
+    if (!g_hash_table_size(seen))
+        return false;
+    g_hash_table_iter_init(&compiled, sums->model);
+    while (g_hash_table_iter_next(&compiled, &hash, &copies))
+        if (copies && !g_hash_table_contains(seen, hash))
+            return false;
+    return true;
 }
 
 /* The stream that always came after this one and after no other, or NULL. */
@@ -89,6 +98,29 @@ static bool run_together(const struct capture_sums *sums, const struct stream_su
 
     return (!a->arena || !b->arena || a->arena == b->arena) && !is_a_multiple &&
            fabs(runs_a - runs_b) <= slack(sums);
+}
+
+/* A chain that forks in its middle, or always leads to another in the same arena, may lead into a
+ * loop or out of a branch of one model. Then no chain in that arena is surely a whole model. */
+static void find_pieces(const struct capture_sums *sums, const GPtrArray *streams,
+                        GHashTable *group_of)
+{
+    g_autoptr(GHashTable) arenas = g_hash_table_new(NULL, NULL);
+
+    FOR_EACH (const struct stream_sums, stream, streams) {
+        const struct stream_sums *next = stream_at(sums, stream->next);
+        const struct group *own = g_hash_table_lookup(group_of, stream);
+        const struct group *other = g_hash_table_lookup(group_of, next);
+        bool leads_on = stream->flags & NPUPROF_STREAM_FOLLOWED && other && other != own &&
+                        next->arena == stream->arena;
+        bool is_last = stream == own->streams->pdata[own->streams->len - 1];
+
+        if (stream->flags & NPUPROF_STREAM_FORKS ? !is_last : leads_on)
+            g_hash_table_add(arenas, GUINT_TO_POINTER(stream->arena));
+    }
+    FOR_EACH (struct stream_sums, stream, streams)
+        stream->may_be_piece =
+            stream->arena && g_hash_table_contains(arenas, GUINT_TO_POINTER(stream->arena));
 }
 
 /* For streams that no inference region claims. Those of the given model are one group, and so is
@@ -132,6 +164,8 @@ static void group_by_order(const struct capture_sums *sums, const GPtrArray *str
         }
         g_ptr_array_add(group->streams, stream);
     }
+    if (!knows_model && sums->mode != NPUPROF_MODE_NUMBER_ISOLATED)
+        find_pieces(sums, streams, group_of);
 }
 
 /* One group for each name of inference, with the streams that first ran in it. Regions around
@@ -245,7 +279,7 @@ static double jobs_in_a_round(const struct capture_sums *sums, const struct run_
 static double count_rounds(const struct capture_sums *sums, struct run *run)
 {
     g_autoptr(GHashTable) copies = g_hash_table_new(NULL, NULL);
-    double least = UNKNOWN, most = UNKNOWN;
+    double least = UNKNOWN, most = UNKNOWN, allowed = slack(sums);
 
     FOR_EACH (struct run_stream, stream, run->streams) {
         void *hash = GUINT_TO_POINTER(stream->hash);
@@ -256,12 +290,15 @@ static double count_rounds(const struct capture_sums *sums, struct run *run)
     FOR_EACH (const struct run_stream, stream, run->streams) {
         double rounds = ceil(stream->jobs / jobs_in_a_round(sums, stream, copies));
 
-        if (stream->identified || run->streams->len == 1) {
+        /* Where an inference broke off, how many passes of a loop were its own is not known. */
+        if (is_conditional(sums, stream->hash)) {
+            allowed = 0;
+        } else if (stream->identified || run->streams->len == 1) {
             least = fmin(least, rounds);
             most = fmax(most, rounds);
         }
     }
-    return most > 0 && most - least <= slack(sums) ? most : UNKNOWN;
+    return most > 0 && most - least <= allowed ? most : UNKNOWN;
 }
 
 void count_inferences(const struct capture_sums *sums, const struct group *group, struct run *run)
@@ -280,7 +317,8 @@ void count_inferences(const struct capture_sums *sums, const struct group *group
         double each = stream->jobs / known_or(begun, 1);
 
         /* A stream that lost jobs, or was cut short, keeps the mean of those that it has. */
-        if (each != ceil(each) && ceil(each) * begun - stream->jobs <= missing * ceil(each)) {
+        if (each != ceil(each) && ceil(each) * begun - stream->jobs <= missing * ceil(each) &&
+            !is_conditional(sums, stream->hash)) {
             each = ceil(each);
             is_whole = false;
         }
@@ -288,6 +326,11 @@ void count_inferences(const struct capture_sums *sums, const struct group *group
         if (stream->jobs > 0)
             inference_cycles += stream->npu_cycles / stream->jobs * each;
     }
+    if (group->streams->len && ((struct stream_sums *)group->streams->pdata[0])->may_be_piece)
+        findings_add(run->findings, FINDING_PARTIAL_REPORT,
+                     "These streams take turns with others in one arena, so they may be only a "
+                     "part of a model with a loop or a branch. Name the model with --model, or put "
+                     "each inference in a region.");
     run->inferences = begun;
     if (!is_whole && inference_cycles > 0)
         run->inferences = round(run->npu_cycles / inference_cycles * 1e6) / 1e6;

@@ -12,6 +12,8 @@ struct segment_sums {
 struct isolation_sums {
     double records;
     double untimed;                            /* SEGMENT records without cycles */
+    double entries;                            /* of inference regions, up to its last record */
+    bool ran_unmarked;                         /* in a flush with no inference region */
     double most_runs;                          /* of any one segment */
     double figures[NPUPROF_ISOLATION_FIGURES]; /* the latest, but for the split runs */
     GTree *segments;                           /* from start to struct segment_sums * */
@@ -103,6 +105,9 @@ void isolation_add_record(const struct capture_sums *sums, struct stream_sums *s
     isolation->records++;
     for (guint i = 0; i < NPUPROF_ISOLATION_FIGURES; i++)
         isolation->figures[i] = (uint32_t)field_bits(record, i);
+    isolation->ran_unmarked |=
+        isolation_split_runs(stream) > 0 && sums->entries == isolation->entries;
+    isolation->entries = sums->entries;
     isolation->figures[NPUPROF_ISOLATION_SPLIT_RUNS] += split_runs;
 }
 
@@ -246,14 +251,28 @@ static bool is_in_inference(const struct run *run, int index)
     return false;
 }
 
-/* Regions do not count segments, so of runs in segments only a stream's first shows where it was.
- */
-static bool any_job_outside_inferences(const struct group *group, const struct run *run)
+/* Regions do not count segments. So a run in segments is known to be outside them if it was its
+ * stream's first, if its flush had none, or if the passes through the model do not divide among
+ * them. */
+static bool any_job_outside_inferences(const struct capture_sums *sums, const struct group *group,
+                                       const struct run *run)
 {
+    double least = UNKNOWN, most = UNKNOWN;
+
     FOR_EACH (const struct run_stream, stream, run->streams)
         if (!is_in_inference(run, stream->owner))
             return true;
-    return run->jobs > group->marked.jobs;
+    FOR_EACH (const struct stream_sums, stream, group->streams) {
+        if (stream->isolation && stream->isolation->ran_unmarked)
+            return true;
+        if (!is_conditional(sums, stream->hash)) {
+            least = fmin(least, runs_of(sums, stream));
+            most = fmax(most, runs_of(sums, stream));
+        }
+    }
+    return run->jobs > group->marked.jobs ||
+           (least == most && most > group->entries && jobs_lost(sums) == 0 &&
+            fmod(most, group->entries) > 0);
 }
 
 /* The wrapper ran segments, but the hooks measured neither those nor a whole stream. */
@@ -274,10 +293,11 @@ static void make_means(const struct capture_sums *sums, const struct group *grou
 {
     double most_runs = 0;
     bool is_silent = hooks_were_silent(group);
-    bool is_marked = group->entries > 0 && !any_job_outside_inferences(group, run);
+    bool is_marked = group->entries > 0 && !any_job_outside_inferences(sums, group, run);
 
-    for (guint i = 0; i < group->streams->len; i++)
-        most_runs = fmax(most_runs, runs_of(sums, group->streams->pdata[i]));
+    FOR_EACH (const struct stream_sums, stream, group->streams)
+        if (!is_conditional(sums, stream->hash))
+            most_runs = fmax(most_runs, runs_of(sums, stream));
     run->basis = BASIS_MEAN;
     run->inferences = is_marked ? group->entries : most_runs > 0 ? most_runs : UNKNOWN;
     run->jobs = run->npu_cycles = run->overhead_cycles = run->cpu_wait_cycles = 0;
@@ -286,10 +306,15 @@ static void make_means(const struct capture_sums *sums, const struct group *grou
         const struct stream_sums *from = group->streams->pdata[i];
         struct run_stream *stream = run->streams->pdata[i];
         double each = known_or(ratio(runs_of(sums, from), run->inferences), 0);
+        bool is_counted = is_conditional(sums, from->hash) ? known(run->inferences) : is_marked;
 
-        if (!is_marked || jobs_lost(sums) > 0 || !from->isolation ||
+        if (!is_counted || jobs_lost(sums) > 0 || !from->isolation ||
             from->isolation->records < sums->flushes)
             each = fmax(ceil(each), 1);
+        if (!is_counted && is_conditional(sums, from->hash) && i == 0)
+            findings_add(run->findings, FINDING_PARTIAL_REPORT,
+                         "All the model's streams lie in a loop or a branch, so the figures are "
+                         "those of one pass. Put each inference in a region.");
         if (each != floor(each) && !findings_find(run->findings, FINDING_UNEVEN_RUNS))
             findings_add(run->findings, FINDING_UNEVEN_RUNS,
                          "Stream %u ran %.3g times in the mean inference, and its figures are "

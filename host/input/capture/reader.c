@@ -1,6 +1,7 @@
 /* Sorts capture lines into runs and flushes, and counts what is missing. */
 #include "input/capture.h"
 
+#include "input/capture/flush.h"
 #include "input/capture/isolation.h"
 #include "input/capture/sums.h"
 
@@ -157,7 +158,7 @@ static void end_flush(struct capture_reader *reader, guint index)
     session->lost_lines += flush->lost_lines;
     session->cut_flushes += flush->last->type != NPUPROF_RECORD_END;
     session->tangled_flushes += is_tangled;
-    session->last_was_added = (!is_tangled || capture_untangle(flush->records)) &&
+    session->last_was_added = (!is_tangled || flush_untangle(flush->records)) &&
                               capture_sums_add_flush(session->sums, flush->records);
     session->unusable_flushes += !session->last_was_added;
     reader->progress.flushes++;

@@ -9,6 +9,9 @@
 #define SATURATED ((double)UINT32_MAX)
 /* A stream that was overwritten has no figures if its jobs' times differ by this factor. */
 #define MIXED_MODELS 1.03
+/* Release 0.1.0 missed a model that was overwritten and put back between two flushes. Only jobs
+ * whose times differ by this factor show that. */
+#define UNSEEN_SWAP 1.5
 
 static const char *mode_key(uint32_t mode)
 {
@@ -102,11 +105,11 @@ static void add_stream(const struct capture_sums *sums, struct stream_sums *from
     stream->owner = owner;
     stream->jobs = tally->jobs;
     stream->failed_jobs = tally->failed_jobs;
+    stream->npu_min = from->npu_max < SATURATED ? from->npu_min : UNKNOWN;
+    stream->npu_max = from->npu_max < SATURATED ? from->npu_max : UNKNOWN;
     if (tally->jobs == 0 || (stream->changed && from->npu_max > MIXED_MODELS * from->npu_min))
         return;
     stream->npu_cycles = tally->npu_cycles;
-    stream->npu_min = from->npu_max < SATURATED ? from->npu_min : UNKNOWN;
-    stream->npu_max = from->npu_max < SATURATED ? from->npu_max : UNKNOWN;
     stream->overhead_cycles = round(tally->idle_cycles * ratio(tally->jobs, tally->idle_jobs));
     /* The CPU clock may have wrapped, unseen, in a job of this length. */
     double cpu_per_npu = known_or(ratio(run->cpu_hz, run->npu_hz), 2);
@@ -221,6 +224,8 @@ static struct run *make_run(struct capture_sums *sums, const struct group *group
     run->npu = sums->npu;
     run->npu_hz = sums->npu_hz > 0 ? sums->npu_hz : UNKNOWN;
     run->cpu_hz = sums->cpu_hz > 0 ? sums->cpu_hz : UNKNOWN;
+    if (sums->awake_cpu_cycles > 0)
+        run->cpu_cycles_per_npu_cycle = ratio(sums->awake_cpu_cycles, sums->awake_npu_cycles);
     add_labels(run, sums->labels->str);
     for (guint i = 0; i < group->regions->len; i++) {
         const struct region_sums *region = group->regions->pdata[i];
@@ -232,6 +237,9 @@ static struct run *make_run(struct capture_sums *sums, const struct group *group
     FOR_EACH (struct stream_sums, stream, group->streams) {
         void *owner = g_hash_table_lookup(places, GUINT_TO_POINTER(stream->owner));
 
+        if (!sums->has_order && group->entries == 0 && !(stream->flags & NPUPROF_STREAM_SHARED) &&
+            stream->npu_max > UNSEEN_SWAP * stream->npu_min)
+            stream->flags |= NPUPROF_STREAM_CHANGED;
         add_stream(sums, stream, GPOINTER_TO_INT(owner) - 1, run);
     }
     sum_streams(run);

@@ -3,40 +3,9 @@
 
 #include <string.h>
 
-#define MAX_TEXT_BYTES 4096
-/* Without a chain, a flush is of another boot if it has this many jobs, as the run has, and their
- * times lie apart by this share, and by this many times their spreads. */
-#define STEADY_JOBS 4
-#define OTHER_BOOT_SHARE 0.03
-#define OTHER_BOOT_SPREADS 4
+#include "input/capture/flush.h"
 
-enum {
-    RUN_IDENTITY,
-    RUN_STREAMS,
-    RUN_STATS,
-    RUN_PREVIOUS_DIGEST = RUN_STATS + NPUPROF_STAT_COUNT,
-    RUN_DIGEST,
-};
-enum {
-    CLOCKS_NPU_HZ,
-    CLOCKS_CPU_HZ,
-};
-enum {
-    TURN_DETAILS = 1, /* 16 bits for the channel, a byte for the count, one for the idle counter */
-    TURN_EVENTS,      /* two to a field */
-};
-enum {
-    STREAM_PAYLOAD_BYTES,
-    STREAM_HASH,
-    STREAM_INVERTED_MIN,
-    STREAM_MAX,
-    STREAM_DETAILS, /* a byte for the next turn, one for the flags, 16 bits for the owner */
-    STREAM_NEXT_AND_ARENA,
-};
-enum {
-    REGION_INDEX = 2 * NPUPROF_REGION_FIGURES,
-    REGION_PARENT_AND_KIND,
-};
+#define MAX_TEXT_BYTES 4096
 
 static void stream_free(void *item)
 {
@@ -199,6 +168,8 @@ static void add_region(struct capture_sums *sums, const struct record *record)
     region->parent = field_bits(record, REGION_PARENT_AND_KIND) & 0xffff;
     region->kind = field_bits(record, REGION_PARENT_AND_KIND) >> 16;
     region->index = field(record, REGION_INDEX);
+    if (region->kind == REGION_INFERENCE)
+        sums->entries += wide_field(record, 2 * NPUPROF_REGION_ENTRIES);
     for (guint i = 0; i < NPUPROF_REGION_FIGURES; i++) {
         uint64_t bits = wide_bits(record, 2 * i);
         bool is_inverted = i == NPUPROF_REGION_CPU_MIN || i == NPUPROF_REGION_NPU_MIN;
@@ -235,104 +206,6 @@ static void add_region_tally(struct capture_sums *sums, const struct record *rec
     tally_add_record(&region->tally, mixed ? NULL : turn_of(sums, record), record);
 }
 
-static bool is_printed_twice(const struct record *record)
-{
-    return record->type >= NPUPROF_RECORD_RUN && record->type <= NPUPROF_RECORD_SAMPLING;
-}
-
-static bool is_tally(const struct record *record)
-{
-    return record->type == NPUPROF_RECORD_STREAM_TALLY ||
-           record->type == NPUPROF_RECORD_REGION_TALLY;
-}
-
-static uint32_t part_of(const struct record *record)
-{
-    if (record->type == NPUPROF_RECORD_TEXT)
-        return field_bits(record, 0);
-    return is_tally(record) ? tally_turn(record) : 0;
-}
-
-/* Orders records so that each comes after those it depends on, and copies are neighbours. */
-static int compare_records(const void *left, const void *right)
-{
-    const struct record *a = *(const struct record *const *)left;
-    const struct record *b = *(const struct record *const *)right;
-
-    if (a->type != b->type)
-        return a->type < b->type ? -1 : 1;
-    if (a->subject != b->subject && a->type != NPUPROF_RECORD_RUN)
-        return a->subject < b->subject ? -1 : 1;
-    if (part_of(a) != part_of(b))
-        return part_of(a) < part_of(b) ? -1 : 1;
-    return 0;
-}
-
-static bool same_fields(const struct record *a, const struct record *b)
-{
-    return a->count == b->count && !memcmp(a->fields, b->fields, a->count * sizeof *a->fields);
-}
-
-/* NULL if two copies differ, as when the ends of two captures have been joined. Only a RUN may:
- * another thread can count a missed job during a flush. */
-static GPtrArray *distinct_records(const GPtrArray *records)
-{
-    g_autoptr(GPtrArray) sorted = g_ptr_array_sized_new(records->len);
-    guint kept = 0;
-
-    g_ptr_array_extend(sorted, (GPtrArray *)records, NULL, NULL);
-    g_ptr_array_sort(sorted, compare_records);
-    for (guint i = 0; i < sorted->len; i++) {
-        struct record *record = sorted->pdata[i];
-
-        if (i == 0 || !is_printed_twice(record) ||
-            compare_records(&sorted->pdata[kept - 1], &record) != 0)
-            sorted->pdata[kept++] = record;
-        else if (record->type != NPUPROF_RECORD_RUN &&
-                 !same_fields(record, sorted->pdata[kept - 1]))
-            return NULL;
-    }
-    g_ptr_array_set_size(sorted, (gint)kept);
-    return g_steal_pointer(&sorted);
-}
-
-/* Moves `*at` on through the sorted records, and returns the next of that type and subject. */
-static const struct record *next_record(const GPtrArray *sorted, guint *at, uint32_t type,
-                                        uint32_t subject)
-{
-    for (; *at < sorted->len; ++*at) {
-        const struct record *record = sorted->pdata[*at];
-
-        if (record->type == type && record->subject == subject)
-            return sorted->pdata[(*at)++];
-        if (record->type > type || (record->type == type && record->subject > subject))
-            break;
-    }
-    return NULL;
-}
-
-/* Whether every stream's record arrived, and a tally for each that ran. */
-static bool totals_are_whole(const GPtrArray *records, const GPtrArray *distinct)
-{
-    const struct record *last = records->pdata[records->len - 1];
-    double streams_expected = UNKNOWN;
-    guint streams = 0, turns = 0, passes = 0, tally = 0;
-
-    FOR_EACH (const struct record, record, distinct) {
-        streams += record->type == NPUPROF_RECORD_STREAM;
-        turns += record->type == NPUPROF_RECORD_TURN;
-        if (record->type == NPUPROF_RECORD_RUN)
-            streams_expected = field(record, RUN_STREAMS);
-        if (record->type == NPUPROF_RECORD_STREAM && field_bits(record, STREAM_MAX) &&
-            !next_record(distinct, &tally, NPUPROF_RECORD_STREAM_TALLY, record->subject))
-            return false;
-    }
-    for (guint i = 0; i < records->len; i++)
-        passes += ((const struct record *)records->pdata[i])->type == NPUPROF_RECORD_RUN;
-    bool cut_among_turns = turns > 1 && passes < 2 && last->type == NPUPROF_RECORD_STREAM_TALLY;
-    return streams == streams_expected && !cut_among_turns;
-}
-
 static void add_stream_tally(struct capture_sums *sums, const struct record *record)
 {
     struct stream_sums *stream = stream_at(sums, record->subject);
@@ -353,6 +226,8 @@ static void add_record(struct capture_sums *sums, const struct record *record)
     case NPUPROF_RECORD_CLOCKS:
         sums->npu_hz = field(record, CLOCKS_NPU_HZ);
         sums->cpu_hz = field(record, CLOCKS_CPU_HZ);
+        sums->awake_npu_cycles = field(record, CLOCKS_AWAKE_NPU_CYCLES);
+        sums->awake_cpu_cycles = field(record, CLOCKS_AWAKE_CPU_CYCLES);
         break;
     case NPUPROF_RECORD_TURN:
         add_turn(sums, record);
@@ -400,11 +275,12 @@ static void add_samples(struct capture_sums *sums, const GPtrArray *distinct)
         g_autoptr(GPtrArray) records = g_ptr_array_new();
         struct tally flushed = {0};
 
-        while ((record = next_record(distinct, &next_tally, NPUPROF_RECORD_STREAM_TALLY,
-                                     summary->subject)))
+        while ((record = flush_next_record(distinct, &next_tally, NPUPROF_RECORD_STREAM_TALLY,
+                                           summary->subject)))
             tally_add_record(&flushed, turn_of(sums, record), record);
         for (record = summary; record;
-             record = next_record(distinct, &next_slots, NPUPROF_RECORD_SLOTS, summary->subject))
+             record =
+                 flush_next_record(distinct, &next_slots, NPUPROF_RECORD_SLOTS, summary->subject))
             g_ptr_array_add(records, (void *)record);
         capture_add_sampling(sums, stream_at(sums, summary->subject), &flushed, records);
         tally_clear(&flushed);
@@ -413,68 +289,13 @@ static void add_samples(struct capture_sums *sums, const GPtrArray *distinct)
 
 bool capture_sums_add_flush(struct capture_sums *sums, const GPtrArray *records)
 {
-    g_autoptr(GPtrArray) distinct = distinct_records(records);
+    g_autoptr(GPtrArray) distinct = flush_sort(records);
 
-    if (!distinct || !totals_are_whole(records, distinct))
+    if (!distinct)
         return false;
     for (guint i = 0; i < distinct->len; i++)
         add_record(sums, distinct->pdata[i]);
     add_samples(sums, distinct);
     sums->flushes++;
     return true;
-}
-
-static bool times_lie_apart(const struct stream_sums *stream, const struct record *record)
-{
-    double least = ~field_bits(record, STREAM_INVERTED_MIN), most = field(record, STREAM_MAX);
-    double gap = fmax(least - stream->npu_max, stream->npu_min - most);
-
-    return gap > OTHER_BOOT_SHARE * fmin(least, stream->npu_min) &&
-           gap > OTHER_BOOT_SPREADS * (most - least + stream->npu_max - stream->npu_min);
-}
-
-bool capture_sums_continue(const struct capture_sums *sums, const GPtrArray *records, bool is_next)
-{
-    for (guint i = 0; sums->flushes > 0 && i < records->len; i++) {
-        const struct record *record = records->pdata[i];
-        const struct record *after = records->pdata[MIN(i + 1, records->len - 1)];
-
-        if (record->type == NPUPROF_RECORD_RUN && sums->has_order && is_next)
-            return field_bits(record, RUN_PREVIOUS_DIGEST) == sums->digest;
-        const struct stream_sums *stream =
-            record->type == NPUPROF_RECORD_STREAM ? stream_at(sums, record->subject) : NULL;
-        if (stream && stream->hash != field_bits(record, STREAM_HASH))
-            return false;
-        if (stream && !sums->has_order && after->type == NPUPROF_RECORD_STREAM_TALLY &&
-            fmin(field(after, TALLY_JOBS), stream->tally.jobs) >= STEADY_JOBS &&
-            times_lie_apart(stream, record))
-            return false;
-    }
-    return true;
-}
-
-bool capture_untangle(GPtrArray *records)
-{
-    double least = UNKNOWN, most = UNKNOWN;
-    guint kept = 0;
-
-    for (guint i = 0; i < records->len; i++) {
-        struct record *record = records->pdata[i];
-        double mean = ratio(wide_field(record, TALLY_NPU_CYCLES), field(record, TALLY_JOBS));
-
-        if (record->type > NPUPROF_RECORD_STREAM_TALLY)
-            continue;
-        if (record->type == NPUPROF_RECORD_STREAM) {
-            least = ~field_bits(record, STREAM_INVERTED_MIN);
-            most = field(record, STREAM_MAX);
-        }
-        if (record->type >= NPUPROF_RECORD_STREAM && record->subject > 0)
-            return false;
-        if (record->type == NPUPROF_RECORD_STREAM_TALLY && !(mean >= least && mean <= most))
-            return false;
-        records->pdata[i] = records->pdata[kept];
-        records->pdata[kept++] = record;
-    }
-    g_ptr_array_set_size(records, (gint)kept);
-    return kept > 0;
 }

@@ -2,21 +2,12 @@
 #ifndef NPUPROF_INPUT_CAPTURE_SUMS_H
 #define NPUPROF_INPUT_CAPTURE_SUMS_H
 
-#include "input/capture/record.h"
+#include "input/capture/fields.h"
 #include "input/run.h"
 
 enum {
     MAX_COUNTERS = 8,
     MAX_TURNS = 256,
-};
-
-/* The fields of a STREAM_TALLY or REGION_TALLY record. */
-enum {
-    TALLY_DETAILS, /* a byte for the turn, one for the counters that overflowed; failed jobs */
-    TALLY_JOBS,
-    TALLY_NPU_CYCLES,
-    TALLY_CPU_CYCLES = TALLY_NPU_CYCLES + 2,
-    TALLY_COUNTERS = TALLY_CPU_CYCLES + 2,
 };
 
 struct turn {
@@ -53,6 +44,7 @@ struct stream_sums {
     uint32_t next, arena;
     guint predecessors; /* streams whose `next` it is */
     bool is_stand_in;   /* for all that ran in some inference regions */
+    bool may_be_piece;  /* its group may be a part of a model with a loop or a branch */
     double payload_bytes;
     double npu_min, npu_max;
     struct tally tally;
@@ -92,10 +84,12 @@ struct capture_sums {
     bool has_order;    /* the firmware notes its streams' order, and chains its flushes */
     uint32_t digest, stream_flags; /* of the last flush; of any stream */
     double jobs, failed_jobs;
+    double entries; /* of inference regions */
     uint32_t mode;
     struct npu npu;
     bool simulated, has_clock;
     double npu_hz, cpu_hz;
+    double awake_npu_cycles, awake_cpu_cycles;
     GString *labels;
     double stats[NPUPROF_STAT_COUNT];
     GArray *turns;            /* of struct turn */
@@ -114,12 +108,19 @@ static inline struct stream_sums *stream_at(const struct capture_sums *sums, uin
     return g_hash_table_lookup(sums->stream_index, GUINT_TO_POINTER(index));
 }
 
-/* Whether a flush can be of this run. It `is_next` if its number follows that of the last added. */
-bool capture_sums_continue(const struct capture_sums *sums, const GPtrArray *records, bool is_next);
+/* Whether the model has this stream in a loop or a branch, so that its jobs count no inferences. */
+static inline bool is_conditional(const struct capture_sums *sums, uint32_t hash)
+{
+    void *copies;
 
-/* For a flush that may hold lines of another: drops all but the totals of a single stream, and
- * returns whether those belong together. */
-bool capture_untangle(GPtrArray *records);
+    return sums->model &&
+           g_hash_table_lookup_extended(sums->model, GUINT_TO_POINTER(hash), NULL, &copies) &&
+           !copies;
+}
+
+/* boots.c: whether a flush can be of this run. It `is_next` if its number follows that of the last
+ * added. */
+bool capture_sums_continue(const struct capture_sums *sums, const GPtrArray *records, bool is_next);
 
 /* Adds one flush's records, an array of struct record *. Returns false, having added nothing, if
  * so many are missing that its totals would be wrong. */
@@ -147,7 +148,6 @@ struct region_sums *kept_region(const struct capture_sums *sums, uint32_t id);
 void region_add_figure(struct region_sums *region, guint figure, double value);
 
 /* tally.c */
-guint tally_turn(const struct record *record);
 void tally_add_record(struct tally *tally, const struct turn *turn, const struct record *record);
 void tally_add(struct tally *tally, const struct tally *other);
 void tally_clear(struct tally *tally);

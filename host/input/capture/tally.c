@@ -1,10 +1,5 @@
 #include "input/capture/sums.h"
 
-guint tally_turn(const struct record *record)
-{
-    return field_bits(record, TALLY_DETAILS) & 0xff;
-}
-
 static void add_turn_time(struct tally *tally, guint turn, struct turn_time time)
 {
     if (!tally->turns)

@@ -2,6 +2,8 @@
  *
  *     a b c    run that model              A B C    the same, in an inference region of its name
  *     1 2 3    run that many streams of the first model, and give the inference up
+ *     #0 #1    run just that stream of the first model, as a loop or a branch would
+ *     ( )      begin and end an inference region
  *     |        flush
  *
  * With --set one-arena=1 the models share an arena, and with one-buffer=1 each stream is loaded
@@ -20,7 +22,7 @@ void board_timer_handler(void)
     npuprof_sample(&profiler);
 }
 
-static void run(const struct board_model *model, uint32_t streams)
+static void run(const struct board_model *model, uint32_t skipped, uint32_t streams)
 {
     static _Alignas(16) uint8_t buffer[BUFFER_BYTES];
 
@@ -29,6 +31,10 @@ static void run(const struct board_model *model, uint32_t streams)
 
         if (!step.stream)
             continue;
+        if (skipped) {
+            skipped--;
+            continue;
+        }
         struct board_stream stream = *step.stream;
         if (board_option("one-arena", 0))
             stream.base_addr[1] = stream.base_addr[2] = (uintptr_t)board_settings()->models->arena;
@@ -51,14 +57,20 @@ int main(void)
     for (const char *at = board_text_option("script", ""); *at; at++) {
         if (*at == '|') {
             board_check(npuprof_flush(&profiler), "npuprof_flush");
+        } else if (*at == '#') {
+            run(models, (uint32_t)(*++at - '0'), 1);
+        } else if (*at == '(') {
+            npuprof_region_begin(&profiler, NPUPROF_KIND_INFERENCE, "inference", 0);
+        } else if (*at == ')') {
+            npuprof_region_end(&profiler);
         } else if (*at >= 'a') {
-            run(&models[*at - 'a'], UINT32_MAX);
+            run(&models[*at - 'a'], 0, UINT32_MAX);
         } else if (*at >= 'A') {
             npuprof_region_begin(&profiler, NPUPROF_KIND_INFERENCE, models[*at - 'A'].name, 0);
-            run(&models[*at - 'A'], UINT32_MAX);
+            run(&models[*at - 'A'], 0, UINT32_MAX);
             npuprof_region_end(&profiler);
         } else {
-            run(models, (uint32_t)(*at - '0'));
+            run(models, 0, (uint32_t)(*at - '0'));
         }
     }
     return -npuprof_flush(&profiler);
