@@ -65,6 +65,8 @@ static void add_run(Table *table, const struct profile *profile, guint index, bo
 
     if (view_is_damaged(run))
         add_clause(notes, ", ", "DAMAGED");
+    if (view_is_partial(run))
+        add_clause(notes, ", ", "partial");
     if (run->origin == ORIGIN_SIMULATOR)
         add_clause(notes, ", ", "simulated");
     if (extremes.fastest != extremes.slowest && index == extremes.fastest)
