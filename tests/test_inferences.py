@@ -115,6 +115,38 @@ def test_their_order_tells_apart_models_that_share_an_arena(script):
     assert means(runs) == cycles(mixed(), square(16))
 
 
+@pytest.mark.parametrize("mode", ["totals", "sampled"])
+@pytest.mark.parametrize(
+    "script, one_arena, with_model",
+    [
+        ("(a)(b)(a)(b)", 0, False),
+        ("(a)(b)(a)(b)", 1, True),
+        ("(a)(a)|(b)(a)", 1, False),
+        ("abABAB", 1, False),
+    ],
+)
+def test_regions_do_not_mix_two_models(mode, script, one_arena, with_model):
+    result = scripted([mixed(), square(16)], script, f"one-arena={one_arena}", mode=mode)
+    runs = result.report_runs(*["-m", mixed()] * with_model)
+    assert means(runs) == cycles(mixed(), square(16))
+
+
+def test_regions_of_one_name_that_nothing_tells_apart_have_no_mean():
+    run = scripted([mixed(), square(16)], "(a)(b)(a)(b)", "one-arena=1").report()
+    assert run["inferences"] is None and "uneven-runs" in codes(run)
+
+
+def test_a_region_around_two_models_is_one_inference():
+    assert mean(scripted([mixed(), square(16)], "(ab)(ab)").report()) == sum(
+        cycles(mixed(), square(16))
+    )
+
+
+def test_the_model_shows_that_a_region_was_cut_short():
+    run = assert_one_inference(scripted(mixed(), "(a)(a)(1)"), "-m", mixed())
+    assert run["per_inference"]["cpu_cycles"] is None
+
+
 def budget_status(folder, result, *flags):
     """Of a budget that any figure would meet."""
     (folder / "budget.csv").write_text("metric,max\nnpu_cycles,1000000000\n")

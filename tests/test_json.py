@@ -52,6 +52,8 @@ def filled_run(choice):
         work["shape"] = [work["height"], work["width"], work["channels"]]
         work["lost_macs"] = work["padded_macs"] - work["macs"]
     run["latency"] = dict.fromkeys(run["latency"])  # it follows from the counters
+    run["inferences"] = 1
+    run["per_inference"]["counters"] = run["counters"]
     run["regions"][0]["parent"], run["regions"][1]["parent"] = None, 0
     run["streams"][0]["region"], run["streams"][1]["region"] = 1, 0
     return run

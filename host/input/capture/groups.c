@@ -49,9 +49,9 @@ static double slack(const struct capture_sums *sums)
     return jobs_lost(sums) + (sums->has_order ? sums->flushes : 1);
 }
 
-static bool is_of_model(const struct capture_sums *sums, const struct stream_sums *stream)
+static bool is_of_model(const struct capture_sums *sums, uint32_t hash)
 {
-    return sums->model && g_hash_table_contains(sums->model, GUINT_TO_POINTER(stream->hash));
+    return sums->model && g_hash_table_contains(sums->model, GUINT_TO_POINTER(hash));
 }
 
 /* A model with a stream that never ran may be another compilation of the one that did, unless that
@@ -63,7 +63,7 @@ static bool whole_model_ran(const struct capture_sums *sums, const GPtrArray *st
     void *hash, *copies;
 
     FOR_EACH (struct stream_sums, stream, streams)
-        if (is_of_model(sums, stream))
+        if (is_of_model(sums, stream->hash))
             g_hash_table_add(seen, GUINT_TO_POINTER(stream->hash));
     if (!g_hash_table_size(seen))
         return false;
@@ -88,11 +88,15 @@ static struct stream_sums *successor(const struct capture_sums *sums,
     return next->predecessors == 1 && !(next->flags & NPUPROF_STREAM_AFTER_FORK) ? next : NULL;
 }
 
+static double runs_of(const struct stream_sums *stream)
+{
+    return stream->tally.jobs + isolation_split_runs(stream);
+}
+
 static bool run_together(const struct capture_sums *sums, const struct stream_sums *a,
                          const struct stream_sums *b)
 {
-    double runs_a = a->tally.jobs + isolation_split_runs(a);
-    double runs_b = b->tally.jobs + isolation_split_runs(b);
+    double runs_a = runs_of(a), runs_b = runs_of(b);
     bool is_a_multiple =
         fmax(runs_a, runs_b) - jobs_lost(sums) >= 2 * fmax(fmin(runs_a, runs_b), 2);
 
@@ -141,16 +145,16 @@ static void group_by_order(const struct capture_sums *sums, const GPtrArray *str
         struct stream_sums *stream = streams->pdata[i], *after = successor(sums, stream);
 
         if (after && run_together(sums, stream, after) &&
-            !(knows_model && (is_of_model(sums, stream) || is_of_model(sums, after)))) {
+            !(knows_model && (is_of_model(sums, stream->hash) || is_of_model(sums, after->hash)))) {
             g_hash_table_insert(next, stream, after);
             g_hash_table_insert(previous, after, stream);
         }
     }
     for (guint i = 0; i < streams->len; i++) {
-        void *stream = streams->pdata[i];
+        struct stream_sums *stream = streams->pdata[i];
         struct group *group = g_hash_table_lookup(group_of, stream);
 
-        if (knows_model && is_of_model(sums, stream)) {
+        if (knows_model && is_of_model(sums, stream->hash)) {
             group = model = model ? model : add_group(groups, NULL);
         } else if (group) {
             group->is_assumed = true;
@@ -228,6 +232,51 @@ static void replace_streams(void *item, void *sums)
     g_ptr_array_add(group->streams, whole);
 }
 
+/* Returns the models that shared one name of region, if each pass ran just one; else NULL. */
+static GPtrArray *models_under_one_name(const struct capture_sums *sums, const struct group *named)
+{
+    g_autoptr(GPtrArray) models = g_ptr_array_new_with_free_func(group_free);
+    double passes = 0;
+
+    group_by_order(sums, named->streams, models);
+    FOR_EACH (struct stream_sums, stream, named->streams)
+        stream->may_be_piece = false;
+    FOR_EACH (struct group, model, models) {
+        model->title = named->title;
+        passes += runs_of(model->streams->pdata[0]);
+    }
+    bool is_one_each = passes <= named->entries && passes + jobs_lost(sums) >= named->entries;
+
+    return models->len > 1 && is_one_each ? g_steal_pointer(&models) : NULL;
+}
+
+static GPtrArray *split_shared_names(const struct capture_sums *sums, GPtrArray *named)
+{
+    GPtrArray *groups = g_ptr_array_new_with_free_func(group_free);
+
+    for (guint i = 0; i < named->len; i++) {
+        GPtrArray *models = models_under_one_name(sums, named->pdata[i]);
+
+        if (models) {
+            g_ptr_array_extend_and_steal(groups, models);
+            group_free(named->pdata[i]);
+        } else {
+            g_ptr_array_add(groups, named->pdata[i]);
+        }
+    }
+    g_free(g_ptr_array_free(named, FALSE));
+    return groups;
+}
+
+/* Whether every name's inferences ran only some of the chain, which is then of several models. */
+static bool names_divide(const GPtrArray *named, const struct group *chain)
+{
+    FOR_EACH (const struct group, group, named)
+        if (group->marked.jobs >= group->entries * chain->streams->len)
+            return false;
+    return chain->is_assumed;
+}
+
 GPtrArray *find_groups(struct capture_sums *sums)
 {
     GPtrArray *groups = g_ptr_array_new_with_free_func(group_free);
@@ -239,6 +288,7 @@ GPtrArray *find_groups(struct capture_sums *sums)
 
     /* Regions do not count the runs in segments, so there an unclaimed stream proves nothing. */
     if (names && jobs_agree(groups) && (jobs_of(unclaimed) > 0 || !unclaimed->len)) {
+        groups = is_shared ? groups : split_shared_names(sums, groups);
         group_by_order(sums, unclaimed, groups);
         return groups;
     }
@@ -254,6 +304,11 @@ GPtrArray *find_groups(struct capture_sums *sums)
         g_ptr_array_extend(add_group(groups, NULL)->streams, sums->streams, NULL, NULL);
     else
         group_by_order(sums, sums->streams, groups);
+    if (names > 1 && groups->len == 1 && names_divide(named, groups->pdata[0])) {
+        g_ptr_array_unref(groups);
+        g_ptr_array_foreach(named, replace_streams, sums);
+        return g_steal_pointer(&named);
+    }
     /* Inferences that may be of any of several groups describe none. */
     if (!names || groups->len == 1) {
         struct group *first = groups->pdata[0];
@@ -301,20 +356,37 @@ static double count_rounds(const struct capture_sums *sums, struct run *run)
     return most > 0 && most - least <= allowed ? most : UNKNOWN;
 }
 
+/* Whether no stream ran in all the inference regions, and the model does not explain that. */
+static bool regions_differ(const struct capture_sums *sums, const struct group *group)
+{
+    bool is_one_model = true;
+
+    FOR_EACH (const struct stream_sums, stream, group->streams) {
+        if (runs_of(stream) + jobs_lost(sums) >= group->entries)
+            return false;
+        is_one_model &= is_of_model(sums, stream->hash);
+    }
+    return group->streams->len > 1 && !is_one_model;
+}
+
 void count_inferences(const struct capture_sums *sums, const struct group *group, struct run *run)
 {
     double marked = group->entries;
     /* Jobs outside the regions, such as a warm-up's, are further inferences. */
     bool is_marked = marked > 0 && group->marked.jobs >= run->jobs;
     double begun = is_marked ? marked : count_rounds(sums, run);
-    double missing = is_marked ? jobs_lost(sums) : slack(sums);
     double inference_cycles = 0;
     bool is_whole = true;
 
-    if (!known(begun) && marked > 0)
+    if (regions_differ(sums, group))
+        begun = UNKNOWN;
+    else if (!known(begun) && marked > 0)
         begun = ratio(marked * run->jobs, group->marked.jobs);
     FOR_EACH (struct run_stream, stream, run->streams) {
         double each = stream->jobs / known_or(begun, 1);
+        /* A region may end on an inference that was given up; only the model can show that. */
+        double missing =
+            is_marked ? jobs_lost(sums) + is_of_model(sums, stream->hash) : slack(sums);
 
         /* A stream that lost jobs, or was cut short, keeps the mean of those that it has. */
         if (each != ceil(each) && ceil(each) * begun - stream->jobs <= missing * ceil(each) &&

@@ -246,8 +246,10 @@ static struct run *make_run(struct capture_sums *sums, const struct group *group
     count_inferences(sums, group, run);
     forget_wrapped_times(run);
     sum_regions(run);
-    /* The regions' times include the inferences that failed, and none that was not marked. */
-    double scale = lost > 0 ? UNKNOWN : known_or(ratio(run->inferences, group->entries), 1);
+    /* The regions' times include the inferences that broke off, and none that was not marked. */
+    double scale = lost > 0 || run->inferences < group->entries
+                       ? UNKNOWN
+                       : known_or(ratio(run->inferences, group->entries), 1);
     run->cpu_cycles *= scale;
     run->cpu_operator_cycles *= scale;
     run->inputs = (struct copies){run->inputs.calls * scale, run->inputs.bytes * scale};
