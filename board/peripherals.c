@@ -1,11 +1,8 @@
+/* The Cortex-M's cycle counters and SysTick. */
 #include "peripherals.h"
-
-#include <stddef.h>
-#include <stdio.h>
 
 #include "machine.h"
 
-#define DEVICE(name) offsetof(struct board_device, name)
 #define CORE(board, offset) ((board)->peripherals.core[(offset) / 4])
 
 enum {
@@ -40,7 +37,7 @@ void peripherals_init(struct board *board)
     CORE(board, CPUID) = CORTEX_M33_ID;
 }
 
-static uint64_t cpu_clock(const struct board *board)
+uint64_t cpu_clock(const struct board *board)
 {
     if (board->options->faults[FAULT_STOPPED_CPU_CLOCK])
         return 0;
@@ -49,114 +46,16 @@ static uint64_t cpu_clock(const struct board *board)
     return board->now;
 }
 
-static uint64_t systick_due(const struct board *board)
+uint64_t systick_due(const struct board *board)
 {
     return CORE(board, SYSTICK_CTRL) & SYSTICK_INTERRUPT ? board->peripherals.systick.due : NEVER;
 }
 
-uint64_t next_interrupt_time(const struct board *board)
-{
-    const struct peripherals *peripherals = &board->peripherals;
-    uint64_t time = MIN(peripherals->timer.due, systick_due(board));
-
-    if (board->options->faults[FAULT_DEAD_TIMER])
-        time = NEVER;
-    for (int i = 0; i < board->options->npu_count; i++)
-        time = MIN(time, npu_device_interrupt_time(board->npus[i]));
-    return peripherals->timer_forced ? 0 : time;
-}
-
-/* Moves on to the first tick after `now`: those that were missed merge into one. */
-static void rearm(struct timer *timer, uint64_t now)
+void rearm(struct timer *timer, uint64_t now)
 {
     if (timer->due > now)
         return;
     timer->due = timer->period ? now + timer->period - (now - timer->due) % timer->period : NEVER;
-}
-
-unsigned take_interrupt(struct board *board)
-{
-    struct peripherals *peripherals = &board->peripherals;
-
-    /* Of equal priorities, a real core takes the lowest vector first. */
-    bool systick_goes_first =
-        board->options->faults[FAULT_TAIL_CHAINING] && systick_due(board) <= board->now;
-
-    for (int i = 0; i < board->options->npu_count && !systick_goes_first; i++)
-        if (npu_device_interrupt_time(board->npus[i]) <= board->now)
-            return BOARD_VECTOR_NPU + i;
-    if (peripherals->timer_forced || peripherals->timer.due <= board->now) {
-        peripherals->timer_forced = false;
-        rearm(&peripherals->timer, board->now);
-        return BOARD_VECTOR_TIMER;
-    }
-    if (systick_due(board) > board->now)
-        return 0;
-    rearm(&peripherals->systick, board->now);
-    return BOARD_VECTOR_SYSTICK;
-}
-
-bool sleep_until_interrupt(struct board *board)
-{
-    uint64_t interrupt = next_interrupt_time(board), timeout = NEVER;
-    uint64_t fell_asleep = board->now;
-
-    for (int i = 0; i < board->options->npu_count; i++)
-        timeout = MIN(timeout, npu_device_timeout_time(board->npus[i]));
-    if (!board->interrupted && MIN(interrupt, timeout) == NEVER)
-        set_error(&board->error, "the firmware waits for an interrupt that cannot come");
-    else if (!board->interrupted)
-        board->now = MAX(board->now, MIN(interrupt, timeout));
-    board->peripherals.cycles_asleep += board->now - fell_asleep;
-    board->interrupted = false;
-    return board->now < timeout;
-}
-
-uint32_t board_device_read(struct board *board, uint32_t offset)
-{
-    if (offset == DEVICE(clock))
-        return (uint32_t)cpu_clock(board) + board->options->faults[FAULT_CPU_CLOCK_START];
-    return offset == DEVICE(wait) && sleep_until_interrupt(board);
-}
-
-static void print(struct board *board, uint32_t bytes)
-{
-    const void *text = memory_at(&board->memory, board->peripherals.text, bytes);
-
-    if (text)
-        fwrite(text, 1, bytes, stdout);
-    else
-        set_error(&board->error, "the firmware prints from 0x%08x, where there is no memory",
-                  board->peripherals.text);
-}
-
-void board_device_write(struct board *board, uint32_t offset, uint32_t value)
-{
-    struct peripherals *peripherals = &board->peripherals;
-
-    switch (offset) {
-    case DEVICE(text):
-        peripherals->text = value;
-        break;
-    case DEVICE(text_bytes):
-        print(board, value);
-        break;
-    case DEVICE(exit):
-        board->exited = true;
-        board->exit_status = (int)value;
-        break;
-    case DEVICE(timer_period):
-        peripherals->timer.period = value;
-        break;
-    case DEVICE(timer_first):
-        peripherals->timer.due = value ? board->now + value : NEVER;
-        break;
-    case DEVICE(spend):
-        board->now += value;
-        break;
-    default:
-        break;
-    }
 }
 
 static void update_counter(const struct board *board, struct cycle_counter *counter, bool enabled)

@@ -31,6 +31,15 @@ struct peripherals {
 
 void peripherals_init(struct board *board);
 
+/* The cycles that the CPU's counters have seen. */
+uint64_t cpu_clock(const struct board *board);
+
+/* NEVER while its interrupt is off. */
+uint64_t systick_due(const struct board *board);
+
+/* Moves on to the first tick after `now`: those that were missed merge into one. */
+void rearm(struct timer *timer, uint64_t now);
+
 uint32_t board_device_read(struct board *board, uint32_t offset);
 void board_device_write(struct board *board, uint32_t offset, uint32_t value);
 uint32_t core_read(struct board *board, uint32_t offset);

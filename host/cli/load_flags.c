@@ -1,10 +1,7 @@
 #include "cli/load_flags.h"
 
-#include <unistd.h>
-
 #include "cli/cli.h"
-#include "cli/units.h"
-#include "platform/terminal.h"
+#include "cli/flag_values.h"
 
 static struct model_files model_files;
 static char *npu, *events, *inferences;
@@ -120,27 +117,4 @@ bool load_flags_read(struct load_options *options, GError **error)
 {
     *options = (struct load_options){.model_files = model_files, .standard_input = stdin};
     return read_log_flags(options, error) && read_assumptions(&options->assumptions, error);
-}
-
-static void show_progress(double bytes_read, void *shown)
-{
-    fprintf(stderr, "\rnpuprof: %s MB read\033[K", grouped(bytes_read / 1e6).text);
-    *(bool *)shown = true;
-}
-
-bool load_with_progress(struct load_options options, const char *const *files,
-                        struct loaded *loaded, GError **error)
-{
-    const struct model_files *model = &options.model_files;
-    bool shown = false;
-
-    if (!model->model && (model->debug_dbs || model->source_models))
-        return fail(error, "--debug-db and --source-model describe a compiled model: add --model");
-    options.input.progress = terminal_of(STDERR_FILENO).takes_escapes ? show_progress : NULL;
-    options.input.progress_context = &shown;
-    bool done = load(&options, files, loaded, error);
-
-    if (shown)
-        fputs("\r\033[K", stderr);
-    return done;
 }

@@ -97,11 +97,6 @@ double quantity_of_part(const struct profile *profile, const struct part *part, 
     }
 }
 
-bool cpu_time_is_meaningful(const struct run *run)
-{
-    return !findings_find(run->findings, FINDING_CPU_TIME_UNRELIABLE);
-}
-
 double mean_count(const struct run *run, const char *event)
 {
     double count = UNKNOWN;
@@ -117,26 +112,6 @@ double mean_count(const struct run *run, const char *event)
             break;
     }
     return known_or(count, run_mean(run, counters_get(&run->counters, event)));
-}
-
-bool is_per_inference(const struct run *run)
-{
-    return run->basis == BASIS_MEAN || known(run->inferences);
-}
-
-const struct finding *partial_totals(const struct run *run)
-{
-    const struct finding *finding = findings_find(run->findings, FINDING_PARTIAL_REPORT);
-
-    return finding ? finding : findings_find(run->findings, FINDING_STREAMS_MISSING);
-}
-
-const struct finding *first_damage(const struct run *run)
-{
-    FOR_EACH (const struct finding, finding, run->findings)
-        if (finding->severity == SEVERITY_DAMAGE)
-            return finding;
-    return NULL;
 }
 
 char **row_member_names(const struct row *row)

@@ -82,14 +82,6 @@ static bool take_runtime(struct log *log, struct match *match)
     return true;
 }
 
-void core_software_finish(struct log *log, struct block *block)
-{
-    bool delimited = block_has(block, STAGE_OPERATOR_HEADER) ||
-                     block_has(block, STAGE_OPERATOR_TOTAL) || block_has(block, STAGE_RUNTIME);
-
-    operators_finish(log, block, delimited, NULL);
-}
-
 const struct form core_software_forms[] = {
     {"Profiler report, CPU cycles per operator:", take_header, 0},
     {"ethos-u : ethosu_pmu_cntr@ : #", take_operator_counter, 0},

@@ -19,66 +19,9 @@ enum delegate_line {
     DELEGATE_OUTPUTS,
 };
 
-struct runner_report {
-    GStrv event_list;
-    struct counters device_events; /* the number of each counter's event */
-    double implied_inferences;
-    bool per_inference, cycles_overflowed, has_device;
-};
-
-struct simulator {
-    bool is_fast;
-};
-
-static void report_end(void *state)
-{
-    struct runner_report *report = state;
-
-    g_strfreev(report->event_list);
-    counters_clear(&report->device_events);
-}
-
-static struct runner_report *report_of(struct block *block)
-{
-    static const struct state_type type = {sizeof(struct runner_report), report_end};
-
-    return state_of(&block->states, &type);
-}
-
-static struct simulator *simulator_of(struct log *log)
-{
-    static const struct state_type type = {sizeof(struct simulator), NULL};
-
-    return state_of(&log->core->states, &type);
-}
-
-static struct block *claim(struct block *block)
-{
-    block->run->dialect = g_intern_static_string(EXECUTORCH_DIALECT);
-    return block;
-}
-
-double executorch_check_total(struct block *block, struct match *match, double total)
-{
-    double inferences = block->run->inferences;
-
-    if (!known(total) || !match_more(match, " ( % per inference)"))
-        return total;
-    double mean = match->values[match->count - 1];
-    report_of(claim(block))->per_inference = true;
-    /* The mean has two decimals, but some ports compute it in single precision. */
-    if (fabs(total / inferences - mean) > 0.01 + mean * 1e-6) {
-        block->damaged++;
-        return UNKNOWN;
-    }
-    if (mean >= 1)
-        report_of(block)->implied_inferences = round(total / mean);
-    return total;
-}
-
 static bool take_inferences(struct log *log, struct match *match)
 {
-    struct block *block = claim(pmu_report_block(log, match, STAGE_INFERENCES));
+    struct block *block = executorch_claim(pmu_report_block(log, match, STAGE_INFERENCES));
 
     block->run->inferences = block_count(block, match->values[0]);
     return true;
@@ -86,7 +29,7 @@ static bool take_inferences(struct log *log, struct match *match)
 
 static bool take_delegations(struct log *log, struct match *match)
 {
-    struct block *block = claim(pmu_report_block(log, match, STAGE_DELEGATIONS));
+    struct block *block = executorch_claim(pmu_report_block(log, match, STAGE_DELEGATIONS));
 
     block->run->jobs = executorch_check_total(block, match, block_count(block, match->values[0]));
     return true;
@@ -99,7 +42,7 @@ static struct copies read_copies(struct block *block, const double *values)
 
 static bool take_copies(struct log *log, struct match *match)
 {
-    struct block *block = claim(pmu_report_block(log, match, match->detail));
+    struct block *block = executorch_claim(pmu_report_block(log, match, match->detail));
     struct run *run = block->run;
 
     *(match->detail == STAGE_INPUT_COPIES ? &run->inputs : &run->outputs) =
@@ -109,7 +52,7 @@ static bool take_copies(struct log *log, struct match *match)
 
 static bool take_wait(struct log *log, struct match *match)
 {
-    struct block *block = claim(pmu_report_block(log, match, STAGE_WAIT));
+    struct block *block = executorch_claim(pmu_report_block(log, match, STAGE_WAIT));
 
     match_more(match, " CPU cycles");
     block->run->cpu_wait_cycles =
@@ -119,7 +62,7 @@ static bool take_wait(struct log *log, struct match *match)
 
 static bool take_device(struct log *log, struct match *match)
 {
-    struct block *block = claim(pmu_report_block_again(log, match, STAGE_DEVICES));
+    struct block *block = executorch_claim(pmu_report_block_again(log, match, STAGE_DEVICES));
     double product = match->values[1], failures = match->values[3];
     enum npu_kind kind = product <= NPUPROF_PRODUCT_U85
                              ? npu_from_config((uint32_t)product << PRODUCT_SHIFT).kind
@@ -128,8 +71,8 @@ static bool take_device(struct log *log, struct match *match)
     /* The totals of two kinds of NPU are those of neither. */
     if (kind != block->setting.npu.kind)
         block->setting.npu =
-            (struct npu){.kind = report_of(block)->has_device ? NPU_UNKNOWN : kind};
-    report_of(block)->has_device = true;
+            (struct npu){.kind = runner_report_of(block)->has_device ? NPU_UNKNOWN : kind};
+    runner_report_of(block)->has_device = true;
     if (failures > 0)
         findings_add(block->run->findings, FINDING_FAILED_JOBS,
                      "%s job%s failed, and the figures include %s.", grouped(failures).text,
@@ -148,9 +91,9 @@ static bool overflowed(struct block *block, struct match *match, const char *wha
 
 static bool take_device_cycles(struct log *log, struct match *match)
 {
-    struct block *block = claim(pmu_report_block_again(log, match, STAGE_DEVICES));
+    struct block *block = executorch_claim(pmu_report_block_again(log, match, STAGE_DEVICES));
 
-    report_of(block)->cycles_overflowed |= overflowed(block, match, "the cycle counter");
+    runner_report_of(block)->cycles_overflowed |= overflowed(block, match, "the cycle counter");
     return true;
 }
 
@@ -164,22 +107,22 @@ static void add_device_counter(struct block *block, struct match *match, struct 
         return;
     const char *name = numbered_counter((unsigned)values[0]);
     double value = block_count(block, values[2]);
-    if (!counters_find(&report_of(block)->device_events, name)) {
+    if (!counters_find(&runner_report_of(block)->device_events, name)) {
         g_autofree char *key = g_strconcat(name, "_event", NULL);
         g_autofree char *number = g_strdup_printf("%.0f", values[1]);
 
-        counters_set(&report_of(block)->device_events, name, values[1]);
+        counters_set(&runner_report_of(block)->device_events, name, values[1]);
         run_add_label(block->run, key, number);
     }
     if (overflowed(block, match, name) ||
-        counters_get(&report_of(block)->device_events, name) != values[1])
+        counters_get(&runner_report_of(block)->device_events, name) != values[1])
         value = UNKNOWN;
     counters_add(counters, name, value);
 }
 
 static bool take_device_counter(struct log *log, struct match *match)
 {
-    struct block *block = claim(pmu_report_block_again(log, match, STAGE_DEVICES));
+    struct block *block = executorch_claim(pmu_report_block_again(log, match, STAGE_DEVICES));
 
     add_device_counter(block, match, &block->run->counters);
     return true;
@@ -200,7 +143,7 @@ static struct run_region *delegate_region(struct run *run, double index)
 
 static bool take_delegate(struct log *log, struct match *match)
 {
-    struct block *block = claim(pmu_report_block_again(log, match, STAGE_DELEGATES));
+    struct block *block = executorch_claim(pmu_report_block_again(log, match, STAGE_DELEGATES));
     struct run_region *region = delegate_region(block->run, match->values[0]);
     const double *values = match->values + 1;
 
@@ -246,78 +189,14 @@ static bool take_capacity_notice(struct log *log, struct match *match)
 
 static bool take_event_list(struct log *log, struct match *match)
 {
-    struct block *block = claim(pmu_report_block(log, match, STAGE_EVENT_LIST));
+    struct block *block = executorch_claim(pmu_report_block(log, match, STAGE_EVENT_LIST));
     size_t length = MIN(strspn(match->rest, LIST_CHARACTERS), LONGEST_LIST);
     g_autofree char *list = g_strndup(match->rest, length + 1);
 
     list[length] = list[length] == ']' ? ',' : '\0';
-    report_of(block)->event_list = g_strsplit(list, ",", MAX_NUMBERED_COUNTERS + 1);
+    runner_report_of(block)->event_list = g_strsplit(list, ",", MAX_NUMBERED_COUNTERS + 1);
     match->rest += length;
     return true;
-}
-
-/* A name counts only if its comma arrived. Damage can run two names into one, and so shift the
- * rest: a list that is too short is trusted only up to its first strange name. */
-static void read_event_list(const struct log *log, struct block *block)
-{
-    GStrv words = report_of(block)->event_list;
-    guint count = MAX(g_strv_length(words), 1) - 1;
-    bool too_short = count < MAX_NUMBERED_COUNTERS &&
-                     counters_find(&block->run->counters, numbered_counter(count));
-
-    for (guint i = 0; i < count; i++) {
-        const char *name = event_without_prefix(g_strstrip(words[i]));
-
-        if (!*name || strchr(name, ' ') || (too_short && !event_is_known(log->event_names, name)))
-            break;
-        block->names[i] = event_names_keep(log->event_names, name);
-    }
-    block->incomplete |= too_short || count > block->run->counters.count;
-}
-
-/* Until August 2025 "NPU Inferences" counted jobs, and nothing counted inferences. */
-static void settle_inferences(struct block *block)
-{
-    struct run *run = block->run;
-
-    if (!known(run->inferences) && report_of(block)->implied_inferences > 1)
-        run->inferences = report_of(block)->implied_inferences;
-    if (report_of(block)->per_inference || block_has(block, STAGE_DELEGATIONS))
-        return;
-    run->jobs = run->inferences;
-    if (run->jobs == 1 || !known(run->jobs))
-        return;
-    run->inferences = UNKNOWN;
-    if (run->jobs > 1)
-        findings_add(run->findings, FINDING_JOBS_NOT_INFERENCES,
-                     "In this runner 'NPU Inferences' counts NPU jobs. The figures are totals "
-                     "over all %s.",
-                     grouped(run->jobs).text);
-}
-
-void executorch_finish(struct log *log, struct block *block)
-{
-    struct run *run = block->run;
-
-    settle_inferences(block);
-    if (report_of(block)->cycles_overflowed)
-        run->npu_cycles = UNKNOWN;
-    /* Its one operator line is the time in the back end. */
-    if (!known(run->cpu_operator_cycles))
-        run->cpu_operator_cycles = operators_sum(block);
-    if (simulator_of(log)->is_fast && !known(run->npu_cycles))
-        findings_add(run->findings, FINDING_COUNTERS_DISABLED,
-                     "The simulator ran with --fast, so run_fvp.sh removed the NPU's counters from "
-                     "the log. Run it again without --fast.");
-    else if (report_of(block)->event_list)
-        read_event_list(log, block);
-    else if (block_has(block, STAGE_INFERENCES) && !block_has(block, STAGE_DEVICES) &&
-             (run->counters.count || !known(run->cpu_cycles)))
-        block->incomplete = true;
-    if (run->jobs == 0)
-        findings_add(run->findings, FINDING_NO_JOBS,
-                     "The runner saw no NPU job: nothing was delegated, or the driver's hooks "
-                     "were not linked.");
 }
 
 /* run_fvp.sh prints this before the run's output. */

@@ -44,6 +44,14 @@ static void finish_monitor(struct block *block)
                  "September 2022. The other counters are left out.");
 }
 
+static void finish_operators(struct log *log, struct block *block)
+{
+    bool delimited = block_has(block, STAGE_OPERATOR_HEADER) ||
+                     block_has(block, STAGE_OPERATOR_TOTAL) || block_has(block, STAGE_RUNTIME);
+
+    operators_finish(log, block, delimited, NULL);
+}
+
 static void finish(struct log *log, struct block *block)
 {
     guint64 counters = (block->seen & COUNTER_STAGES) >> STAGE_COUNTER_0;
@@ -58,7 +66,7 @@ static void finish(struct log *log, struct block *block)
     else if (g_str_equal(block->run->dialect, EXECUTORCH_DIALECT))
         executorch_finish(log, block);
     else
-        core_software_finish(log, block);
+        finish_operators(log, block);
 }
 
 struct block *pmu_report_block(struct log *log, const struct match *match, int stage)

@@ -2,8 +2,12 @@
 #ifndef NPUPROF_MODEL_COMPANIONS_VELA_CSV_H
 #define NPUPROF_MODEL_COMPANIONS_VELA_CSV_H
 
+#include "base/csv_table.h"
 #include "model/database/database.h"
 #include "model/model.h"
+
+/* The table whose header has a column of that name. */
+struct csv_table *vela_csv_open(const char *path, const char *header_name, GError **error);
 
 /* Fills `settings`, with the model's version and options. Fails, with
  * them filled, if the summary is for another NPU, system or use of memory than the model's. */

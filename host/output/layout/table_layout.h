@@ -7,4 +7,8 @@
 void table_as_markdown(const struct table *table);
 void table_on_terminal(const struct table *table);
 
+/* What those two share. The caller frees a bar. */
+const char *title_at(const struct table *table, unsigned column);
+char *draw_bar(const struct extent *column, const struct cell *cell, unsigned width);
+
 #endif

@@ -1,4 +1,4 @@
-#include "cli/units.h"
+#include "cli/flag_values.h"
 
 #include <string.h>
 
