@@ -18,7 +18,7 @@ enum {
 struct cpu;
 
 /* Where a peripheral's registers are mapped. */
-struct window {
+struct register_window {
     struct cpu *cpu;
     uint32_t address;
 };
@@ -28,7 +28,7 @@ struct cpu {
     uc_engine *engine;
     uc_context *interrupted;
     const uint8_t *code;
-    struct window windows[2 + BOARD_MAX_NPUS];
+    struct register_window windows[2 + BOARD_MAX_NPUS];
 
     uint64_t attention;    /* before this time an instruction only needs counting */
     uint32_t last_address; /* of an instruction */
@@ -69,7 +69,7 @@ static void plan_attention(struct cpu *cpu)
 }
 
 /* Without power, only what the driver does to bring it back is allowed. */
-static struct npu_device *reach_npu(const struct window *window, uint32_t offset)
+static struct npu_device *reach_npu(const struct register_window *window, uint32_t offset)
 {
     struct board *board = window->cpu->board;
     struct npu_device *npu = board->npus[window->address != BOARD_NPU(0)];
@@ -81,7 +81,7 @@ static struct npu_device *reach_npu(const struct window *window, uint32_t offset
     return npu;
 }
 
-static uint32_t read_npu(const struct window *window, uint32_t offset)
+static uint32_t read_npu(const struct register_window *window, uint32_t offset)
 {
     struct board *board = window->cpu->board;
 
@@ -91,7 +91,7 @@ static uint32_t read_npu(const struct window *window, uint32_t offset)
 
 static uint64_t on_read(uc_engine *engine, uint64_t offset, unsigned bytes, void *data)
 {
-    const struct window *window = data;
+    const struct register_window *window = data;
     struct board *board = window->cpu->board;
     uint32_t word = offset & ~3u, value = 0;
 
@@ -110,7 +110,7 @@ static uint64_t on_read(uc_engine *engine, uint64_t offset, unsigned bytes, void
 
 static void on_write(uc_engine *engine, uint64_t offset, unsigned bytes, uint64_t value, void *data)
 {
-    const struct window *window = data;
+    const struct register_window *window = data;
     struct board *board = window->cpu->board;
 
     (void)engine;
@@ -246,9 +246,9 @@ static void run(struct cpu *cpu)
 
 static bool map_window(struct cpu *cpu, unsigned index, uint32_t address, uint32_t bytes)
 {
-    struct window *window = &cpu->windows[index];
+    struct register_window *window = &cpu->windows[index];
 
-    *window = (struct window){cpu, address};
+    *window = (struct register_window){cpu, address};
     return uc_mmio_map(cpu->engine, address, bytes, on_read, window, on_write, window) == UC_ERR_OK;
 }
 

@@ -126,9 +126,10 @@ static bool move_range(struct loader *loader, const char *text, unsigned stream,
             return false;
     uint64_t base = loader->bases[REGION_WEIGHTS], size = loader->bytes[REGION_WEIGHTS];
     if (numbers[0] == stream)
-        memory_move_to_sram(&loader->board->memory,
-                            (struct range){base + MIN(numbers[1], size),
-                                           base + MIN((uint64_t)numbers[1] + numbers[2], size)});
+        memory_move_to_sram(
+            &loader->board->memory,
+            (struct address_range){base + MIN(numbers[1], size),
+                                   base + MIN((uint64_t)numbers[1] + numbers[2], size)});
     return true;
 }
 

@@ -16,7 +16,7 @@ void memory_init(struct memory *memory)
     /* Pages that are never touched, as those of weights and arenas are not, cost nothing. */
     for (int i = 0; i < BANK_COUNT; i++)
         memory->banks[i].data = g_malloc0(memory->banks[i].bytes);
-    memory->moved_to_sram = g_array_new(FALSE, FALSE, sizeof(struct range));
+    memory->moved_to_sram = g_array_new(FALSE, FALSE, sizeof(struct address_range));
 }
 
 void memory_clear(struct memory *memory)
@@ -47,27 +47,28 @@ uint32_t memory_take(struct memory *memory, uint32_t start, uint64_t bytes)
     return address;
 }
 
-void memory_move_to_sram(struct memory *memory, struct range range)
+void memory_move_to_sram(struct memory *memory, struct address_range range)
 {
     /* Kept disjoint, so that no byte counts twice. */
     for (guint i = memory->moved_to_sram->len; i--;) {
-        struct range other = g_array_index(memory->moved_to_sram, struct range, i);
+        struct address_range other = g_array_index(memory->moved_to_sram, struct address_range, i);
 
         if (other.start <= range.end && range.start <= other.end) {
-            range = (struct range){MIN(range.start, other.start), MAX(range.end, other.end)};
+            range =
+                (struct address_range){MIN(range.start, other.start), MAX(range.end, other.end)};
             g_array_remove_index(memory->moved_to_sram, i);
         }
     }
     g_array_append_val(memory->moved_to_sram, range);
 }
 
-double memory_external_share(const struct memory *memory, struct range range)
+double memory_external_share(const struct memory *memory, struct address_range range)
 {
     if (range.start < BOARD_EXTERNAL || range.end <= range.start)
         return 0;
     uint64_t external = range.end - range.start;
     for (guint i = 0; i < memory->moved_to_sram->len; i++) {
-        struct range moved = g_array_index(memory->moved_to_sram, struct range, i);
+        struct address_range moved = g_array_index(memory->moved_to_sram, struct address_range, i);
 
         if (moved.start < range.end && range.start < moved.end)
             external -= MIN(range.end, moved.end) - MAX(range.start, moved.start);

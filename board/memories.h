@@ -8,7 +8,7 @@ enum {
     BANK_COUNT = 5
 };
 
-struct range {
+struct address_range {
     uint64_t start, end;
 };
 
@@ -18,7 +18,7 @@ struct memory {
         uint32_t used;
         uint8_t *data;
     } banks[BANK_COUNT];
-    GArray *moved_to_sram; /* of struct range: external addresses that behave as SRAM */
+    GArray *moved_to_sram; /* of struct address_range: external addresses that behave as SRAM */
 };
 
 void memory_init(struct memory *memory);
@@ -30,9 +30,9 @@ void *memory_at(const struct memory *memory, uint64_t address, uint64_t bytes);
 /* Takes zeroed, aligned room in the memory that starts at `start`; 0 if there is none. */
 uint32_t memory_take(struct memory *memory, uint32_t start, uint64_t bytes);
 
-void memory_move_to_sram(struct memory *memory, struct range range);
+void memory_move_to_sram(struct memory *memory, struct address_range range);
 
 /* How much of the range, from 0 to 1, the NPU reaches through its external port. */
-double memory_external_share(const struct memory *memory, struct range range);
+double memory_external_share(const struct memory *memory, struct address_range range);
 
 #endif

@@ -4,15 +4,15 @@
 #include "base/json.h"
 #include "truth_records.h"
 
-struct column {
+struct event_column {
     char name[64];
     struct formula formula;
 };
 
-static void add_column(GArray *columns, const struct system *system, unsigned number,
+static void add_column(GArray *columns, const struct npu_system *system, unsigned number,
                        uint32_t select, const char *name)
 {
-    struct column column = {.formula = event_formula(system, number, select)};
+    struct event_column column = {.formula = event_formula(system, number, select)};
 
     g_strlcpy(column.name, name, sizeof column.name);
     g_array_append_val(columns, column);
@@ -21,9 +21,9 @@ static void add_column(GArray *columns, const struct system *system, unsigned nu
 /* The events that the firmware ever selected, and those of the bus by channel too. */
 static GArray *columns_of(const struct npu_device *device)
 {
-    const struct system *system = &device->system;
+    const struct npu_system *system = &device->system;
     enum npuprof_product product = npu_product(system->npu.kind);
-    GArray *columns = g_array_new(FALSE, FALSE, sizeof(struct column));
+    GArray *columns = g_array_new(FALSE, FALSE, sizeof(struct event_column));
 
     for (const struct npuprof_event *event = npuprof_events(product); event->name; event++) {
         if (!device->pmu.was_selected[event->number] && event->number != NPUPROF_EVENT_MAC_ACTIVE)
@@ -48,7 +48,7 @@ static json_t *with_counts(json_t *object, const GArray *columns, const struct c
     json_t *counters = json_object();
 
     for (guint i = 0; i < columns->len; i++) {
-        const struct column *column = &g_array_index(columns, struct column, i);
+        const struct event_column *column = &g_array_index(columns, struct event_column, i);
         double sum = (double)formula_value(&column->formula, counts);
 
         json_object_set_new(counters, column->name, json_figure(sum / (double)divisor));

@@ -5,7 +5,7 @@
 #include "npu/plan.h"
 
 /* Times are NPU cycles since the board started. */
-struct activity {
+struct npu_activity {
     struct counts finished; /* by jobs that have ended; COUNT_IDLE stays 0 */
     bool running;
     uint64_t started;
@@ -13,12 +13,12 @@ struct activity {
     struct plan plan;
 };
 
-static inline uint64_t activity_progress(const struct activity *activity, uint64_t now)
+static inline uint64_t activity_progress(const struct npu_activity *activity, uint64_t now)
 {
     return MIN(now - activity->started, activity->stuck_after);
 }
 
-static inline uint64_t activity_value(const struct activity *activity,
+static inline uint64_t activity_value(const struct npu_activity *activity,
                                       const struct formula *formula, uint64_t now)
 {
     uint64_t value = formula_value(formula, &activity->finished);

@@ -71,7 +71,8 @@ static bool passes_filter(enum channel channel, enum bus_quantity quantity, uint
 }
 
 /* `name` is SRAM_RD_TRANS_ACCEPTED, SRAM1_RD_TRANS_ACCEPTED, AXI1_RD_TRANS_ACCEPTED or the like. */
-static struct formula bus_formula(const struct system *system, const char *name, uint32_t select)
+static struct formula bus_formula(const struct npu_system *system, const char *name,
+                                  uint32_t select)
 {
     unsigned port = g_str_has_prefix(name, "AXI1") || g_str_has_prefix(name, "EXT");
     const char *what = strchr(name, '_');
@@ -101,7 +102,7 @@ static struct formula bus_formula(const struct system *system, const char *name,
 
 /* These always follow the selected channel and port. Every transaction takes its memory's latency.
  */
-static struct formula latency_formula(const struct system *system, const char *cycles,
+static struct formula latency_formula(const struct npu_system *system, const char *cycles,
                                       uint32_t select)
 {
     unsigned port = select >> (system->npu.kind == NPU_U85 ? 8 : 9) & 1;
@@ -115,7 +116,8 @@ static struct formula latency_formula(const struct system *system, const char *c
     return formula;
 }
 
-struct formula event_formula(const struct system *system, unsigned number, uint32_t channel_select)
+struct formula event_formula(const struct npu_system *system, unsigned number,
+                             uint32_t channel_select)
 {
     const char *name = npu_event_name(system->npu.kind, number);
     struct formula formula = {.factor = 1};

@@ -58,7 +58,8 @@ struct formula {
 };
 
 /* For a hardware event number and a value of PMCAXI_CHAN. Empty if the NPU lacks the event. */
-struct formula event_formula(const struct system *system, unsigned number, uint32_t channel_select);
+struct formula event_formula(const struct npu_system *system, unsigned number,
+                             uint32_t channel_select);
 
 uint64_t formula_value(const struct formula *formula, const struct counts *counts);
 

@@ -30,7 +30,7 @@ static uint64_t cpu_time(const struct npu_device *device, uint64_t npu)
            (rest > CLOCK_PHASE ? 2 * rest - CLOCK_PHASE : rest);
 }
 
-static void wire_up(struct system *system)
+static void wire_up(struct npu_system *system)
 {
     const struct options *options = system->options;
 
@@ -68,7 +68,7 @@ static uint8_t *output_of(const struct npu_device *device)
 /* `status` is what the end adds to STATUS; 0 if a reset cut the job short. */
 static void end_job(struct npu_device *device, uint32_t status, uint64_t now)
 {
-    struct activity *activity = &device->activity;
+    struct npu_activity *activity = &device->activity;
     uint64_t progress = activity_progress(activity, now);
     bool succeeded = status & NPU_STATUS_END_REACHED;
     struct counts counts;
@@ -103,7 +103,7 @@ static uint64_t wide_register(const struct npu_device *device, uint32_t offset)
 static void start_job(struct npu_device *device, uint64_t now)
 {
     const uint32_t *faults = device->system.options->faults;
-    struct activity *activity = &device->activity;
+    struct npu_activity *activity = &device->activity;
     struct submission *job = &device->job;
     uint32_t number = truth_next_job(device->truth);
 
@@ -153,12 +153,12 @@ struct npu_device *npu_device_new(unsigned index, uint32_t config, uint32_t id,
 
     device->index = index;
     device->truth = truth;
-    device->system = (struct system){.npu = npu_from_config(config),
-                                     .config = config,
-                                     .id = id,
-                                     .options = options,
-                                     .memory = memory,
-                                     .random = g_rand_new_with_seed(options->seed + index)};
+    device->system = (struct npu_system){.npu = npu_from_config(config),
+                                         .config = config,
+                                         .id = id,
+                                         .options = options,
+                                         .memory = memory,
+                                         .random = g_rand_new_with_seed(options->seed + index)};
     wire_up(&device->system);
     plan_init(&device->activity.plan);
     pmu_init(&device->pmu, &device->system, &device->activity);
@@ -187,7 +187,7 @@ uint64_t npu_device_interrupt_time(const struct npu_device *device)
 
 uint64_t npu_device_timeout_time(const struct npu_device *device)
 {
-    const struct activity *activity = &device->activity;
+    const struct npu_activity *activity = &device->activity;
 
     return activity->running && device->times_out
                ? cpu_time(device, activity->started + activity->plan.cycles)
@@ -210,7 +210,7 @@ static uint64_t qread_time(const struct npu_device *device, uint64_t now)
 
 static uint32_t true_value(struct npu_device *device, uint32_t offset, uint64_t now)
 {
-    const struct activity *activity = &device->activity;
+    const struct npu_activity *activity = &device->activity;
 
     if (pmu_offset(device, offset) < PMU_BYTES)
         return pmu_read(&device->pmu, pmu_offset(device, offset), now);

@@ -11,8 +11,8 @@ struct truth;
 
 struct npu_device {
     unsigned index;
-    struct system system;
-    struct activity activity;
+    struct npu_system system;
+    struct npu_activity activity;
     struct pmu pmu;
     struct stream_state state;
     struct truth *truth;

@@ -11,21 +11,21 @@ enum {
     MAX_COMMANDS = 1 << 23, /* only a loop gets this far */
 };
 
-struct walk {
+struct planner {
     struct plan *plan;
-    const struct system *system;
+    const struct npu_system *system;
     struct pipeline pipeline;
     uint64_t retired;
-    struct work commands; /* fetched for the next operation */
-    struct work kernel;   /* a chain so far */
-    guint unretired;      /* the first of its retirements */
-    struct range fetched; /* commands since the last operation */
+    struct counted_work commands; /* fetched for the next operation */
+    struct counted_work kernel;   /* a chain so far */
+    guint unretired;              /* the first of its retirements */
+    struct address_range fetched; /* commands since the last operation */
 };
 
 void plan_init(struct plan *plan)
 {
     for (int lane = 0; lane < LANE_COUNT; lane++)
-        plan->lanes[lane] = g_array_new(FALSE, FALSE, sizeof(struct span));
+        plan->lanes[lane] = g_array_new(FALSE, FALSE, sizeof(struct work_span));
     plan->retirements = g_array_new(FALSE, FALSE, sizeof(struct retirement));
 }
 
@@ -42,16 +42,16 @@ static uint64_t job_time(double pipeline_time)
 }
 
 /* Spans follow each other in their lane, and each takes some time. */
-static void add_span(struct walk *walk, enum lane lane, uint64_t start, uint64_t end,
-                     const struct work *work)
+static void add_span(struct planner *walk, enum lane lane, uint64_t start, uint64_t end,
+                     const struct counted_work *work)
 {
     GArray *spans = walk->plan->lanes[lane];
-    struct span span = {start, end, work->counts};
+    struct work_span span = {start, end, work->counts};
 
     counts_add(&span.so_far, &walk->commands.counts, NULL);
-    walk->commands = (struct work){0};
+    walk->commands = (struct counted_work){0};
     if (spans->len) {
-        const struct span *previous = &g_array_index(spans, struct span, spans->len - 1);
+        const struct work_span *previous = &g_array_index(spans, struct work_span, spans->len - 1);
 
         counts_add(&span.so_far, &previous->so_far, NULL);
         span.start = MAX(start, previous->end);
@@ -61,7 +61,7 @@ static void add_span(struct walk *walk, enum lane lane, uint64_t start, uint64_t
     walk->retired = MAX(walk->retired, span.end);
 }
 
-static void fetch_commands(struct walk *walk)
+static void fetch_commands(struct planner *walk)
 {
     struct needs needs = work_count_commands(&walk->commands, walk->system, walk->fetched);
 
@@ -69,7 +69,7 @@ static void fetch_commands(struct walk *walk)
     walk->fetched.start = walk->fetched.end;
 }
 
-static double jitter(const struct walk *walk)
+static double jitter(const struct planner *walk)
 {
     struct pipeline trial = walk->pipeline;
     double percent = walk->system->options->jitter_percent;
@@ -81,19 +81,19 @@ static double jitter(const struct walk *walk)
                                percent / 100 * (timing.end - timing.start));
 }
 
-static void run_kernel(struct walk *walk)
+static void run_kernel(struct planner *walk)
 {
-    struct work *work = &walk->kernel;
+    struct counted_work *work = &walk->kernel;
     struct timing timing = pipeline_run_kernel(&walk->pipeline, &work->needs, jitter(walk));
 
     work_count_bus_stalls(work, &walk->pipeline);
     work_count_unit_stalls(work, &timing);
     add_span(walk, LANE_KERNELS, job_time(fmax(timing.start, walk->pipeline.parser)),
              job_time(timing.end), work);
-    *work = (struct work){0};
+    *work = (struct counted_work){0};
 }
 
-static void run_dma(struct walk *walk, struct work *work)
+static void run_dma(struct planner *walk, struct counted_work *work)
 {
     struct timing timing = pipeline_run_dma(&walk->pipeline, &work->needs);
 
@@ -101,7 +101,7 @@ static void run_dma(struct walk *walk, struct work *work)
     add_span(walk, LANE_DMAS, job_time(timing.start), job_time(timing.end), work);
 }
 
-static void retire(struct walk *walk)
+static void retire(struct planner *walk)
 {
     GArray *retirements = walk->plan->retirements;
 
@@ -109,13 +109,13 @@ static void retire(struct walk *walk)
         g_array_index(retirements, struct retirement, walk->unretired).time = walk->retired;
 }
 
-static void issue(struct walk *walk, const struct submission *job, const struct decoder *decoder,
+static void issue(struct planner *walk, const struct submission *job, const struct decoder *decoder,
                   const struct operation *operation)
 {
     struct retirement retirement = {0, operation->offset, operation->kind != OPERATION_DMA};
     bool in_chain = walk->unretired < walk->plan->retirements->len;
-    struct work dma = {0};
-    struct work *work = retirement.is_kernel ? &walk->kernel : &dma;
+    struct counted_work dma = {0};
+    struct counted_work *work = retirement.is_kernel ? &walk->kernel : &dma;
 
     fetch_commands(walk);
     work_add_operation(work, walk->system, job->bases, decoder, operation);
@@ -129,7 +129,7 @@ static void issue(struct walk *walk, const struct submission *job, const struct 
 }
 
 /* Returns the offset of the next command. */
-static uint32_t follow(struct walk *walk, const struct command *command, uint32_t offset)
+static uint32_t follow(struct planner *walk, const struct command *command, uint32_t offset)
 {
     if (command->code == NPUPROF_OP_DMA_WAIT || command->code == NPUPROF_OP_KERNEL_WAIT) {
         fetch_commands(walk);
@@ -143,7 +143,7 @@ static uint32_t follow(struct walk *walk, const struct command *command, uint32_
 
 /* Returns what the end adds to STATUS. The driver fails a job on any interrupt before the end of
  * its stream, so IRQ is as good as STOP here. */
-static uint32_t walk_stream(struct walk *walk, struct stream_state *state,
+static uint32_t walk_stream(struct planner *walk, struct stream_state *state,
                             const struct submission *job)
 {
     const uint32_t *words = memory_at(walk->system->memory, job->address, job->bytes);
@@ -169,14 +169,14 @@ static uint32_t walk_stream(struct walk *walk, struct stream_state *state,
     return NPU_STATUS_END_REACHED;
 }
 
-void plan_job(struct plan *plan, const struct system *system, struct stream_state *state,
+void plan_job(struct plan *plan, const struct npu_system *system, struct stream_state *state,
               const struct submission *job)
 {
-    struct walk walk = {.plan = plan,
-                        .system = system,
-                        .pipeline = pipeline_new(system->architecture, system->timings),
-                        .fetched = {job->address, job->address}};
-    struct work stop = {0};
+    struct planner walk = {.plan = plan,
+                           .system = system,
+                           .pipeline = pipeline_new(system->architecture, system->timings),
+                           .fetched = {job->address, job->address}};
+    struct counted_work stop = {0};
 
     for (int lane = 0; lane < LANE_COUNT; lane++)
         g_array_set_size(plan->lanes[lane], 0);
@@ -193,15 +193,15 @@ void plan_job(struct plan *plan, const struct system *system, struct stream_stat
 }
 
 /* Where a lane stands at some time: between two sets of counts. */
-struct progress {
+struct lane_progress {
     const struct counts *before, *after;
     double fraction;
 };
 
-static struct progress progress_at(const GArray *lane, uint64_t time)
+static struct lane_progress progress_at(const GArray *lane, uint64_t time)
 {
     static const struct counts none;
-    const struct span *spans = (const void *)lane->data;
+    const struct work_span *spans = (const void *)lane->data;
     guint finished = 0;
 
     for (guint limit = lane->len; finished < limit;) {
@@ -214,13 +214,13 @@ static struct progress progress_at(const GArray *lane, uint64_t time)
     }
     const struct counts *before = finished ? &spans[finished - 1].so_far : &none;
     if (finished == lane->len || time <= spans[finished].start)
-        return (struct progress){before, before, 0};
-    const struct span *span = &spans[finished];
-    return (struct progress){before, &span->so_far,
-                             (double)(time - span->start) / (double)(span->end - span->start)};
+        return (struct lane_progress){before, before, 0};
+    const struct work_span *span = &spans[finished];
+    return (struct lane_progress){before, &span->so_far,
+                                  (double)(time - span->start) / (double)(span->end - span->start)};
 }
 
-static uint64_t quantity_at(struct progress progress, unsigned quantity)
+static uint64_t quantity_at(struct lane_progress progress, unsigned quantity)
 {
     uint64_t before = progress.before->of[quantity];
 
@@ -232,7 +232,7 @@ uint64_t plan_value(const struct plan *plan, const struct formula *formula, uint
     uint64_t sum = 0;
 
     for (int lane = 0; lane < LANE_COUNT; lane++) {
-        struct progress progress = progress_at(plan->lanes[lane], time);
+        struct lane_progress progress = progress_at(plan->lanes[lane], time);
 
         for (unsigned i = 0; i < formula->length; i++)
             sum += quantity_at(progress, formula->quantities[i]);
@@ -244,7 +244,7 @@ void plan_counts(const struct plan *plan, uint64_t time, struct counts *counts)
 {
     *counts = (struct counts){0};
     for (int lane = 0; lane < LANE_COUNT; lane++) {
-        struct progress progress = progress_at(plan->lanes[lane], time);
+        struct lane_progress progress = progress_at(plan->lanes[lane], time);
 
         for (unsigned i = 0; i < QUANTITY_COUNT; i++)
             counts->of[i] += quantity_at(progress, i);

@@ -13,7 +13,7 @@ enum lane {
 };
 
 /* A stretch of work, whose counts rise evenly from start to end. */
-struct span {
+struct work_span {
     uint64_t start, end;
     struct counts so_far; /* in its lane, itself included */
 };
@@ -26,7 +26,7 @@ struct retirement {
 };
 
 struct plan {
-    GArray *lanes[LANE_COUNT]; /* of struct span */
+    GArray *lanes[LANE_COUNT]; /* of struct work_span */
     GArray *retirements;       /* of struct retirement, in order */
     uint64_t cycles;
     uint32_t last_offset; /* where QREAD ends */
@@ -51,7 +51,7 @@ void plan_init(struct plan *plan);
 void plan_clear(struct plan *plan);
 
 /* Walks the stream, and replaces the plan. */
-void plan_job(struct plan *plan, const struct system *system, struct stream_state *state,
+void plan_job(struct plan *plan, const struct npu_system *system, struct stream_state *state,
               const struct submission *job);
 
 /* Neither includes COUNT_ACTIVE or COUNT_IDLE. */

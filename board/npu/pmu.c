@@ -111,7 +111,7 @@ void pmu_follow(struct pmu *pmu, bool clocked, uint64_t now)
     gate_cycles(pmu);
 }
 
-void pmu_init(struct pmu *pmu, const struct system *system, const struct activity *activity)
+void pmu_init(struct pmu *pmu, const struct npu_system *system, const struct npu_activity *activity)
 {
     *pmu = (struct pmu){.system = system,
                         .activity = activity,

@@ -11,8 +11,8 @@ enum {
 };
 
 struct pmu {
-    const struct system *system;
-    const struct activity *activity;
+    const struct npu_system *system;
+    const struct npu_activity *activity;
     GHashTable *formulas; /* by event and channel */
     bool was_selected[PMU_EVENT_NUMBERS];
     uint16_t selected_channels[PMU_EVENT_NUMBERS]; /* a bit for each it was restricted to */
@@ -32,7 +32,8 @@ struct pmu {
     } state;
 };
 
-void pmu_init(struct pmu *pmu, const struct system *system, const struct activity *activity);
+void pmu_init(struct pmu *pmu, const struct npu_system *system,
+              const struct npu_activity *activity);
 void pmu_clear(struct pmu *pmu);
 void pmu_reset(struct pmu *pmu, uint64_t now);
 

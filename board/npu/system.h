@@ -5,7 +5,7 @@
 #include "memories.h"
 #include "model/cost/pipeline.h"
 
-struct system {
+struct npu_system {
     struct npu npu;
     uint32_t config, id; /* the registers */
     const struct architecture *architecture;

@@ -9,17 +9,17 @@ enum {
     DECODER_CYCLES_PER_BLOCK = 8,
 };
 
-struct layout {
+struct region_layout {
     const struct memory *memory;
     const uint64_t *bases;
 };
 
-static void add_count(struct work *work, unsigned quantity, double amount)
+static void add_count(struct counted_work *work, unsigned quantity, double amount)
 {
     work->counts.of[quantity] += (uint64_t)llround(fmax(amount, 0));
 }
 
-static void count_traffic(struct work *work, struct npu npu, const struct needs *needs)
+static void count_traffic(struct counted_work *work, struct npu npu, const struct needs *needs)
 {
     for (enum port port = 0; port < PORT_COUNT; port++) {
         for (enum channel channel = 0; channel < CHANNEL_COUNT; channel++) {
@@ -33,8 +33,8 @@ static void count_traffic(struct work *work, struct npu npu, const struct needs 
     }
 }
 
-struct needs work_count_commands(struct work *work, const struct system *system,
-                                 struct range commands)
+struct needs work_count_commands(struct counted_work *work, const struct npu_system *system,
+                                 struct address_range commands)
 {
     struct needs needs =
         needs_of_commands(system->architecture, (double)(commands.end - commands.start),
@@ -47,11 +47,11 @@ struct needs work_count_commands(struct work *work, const struct system *system,
 
 static double external_share(const struct access *access, const void *context)
 {
-    const struct layout *layout = context;
+    const struct region_layout *layout = context;
     uint64_t base = layout->bases[access->region];
 
-    return memory_external_share(layout->memory,
-                                 (struct range){base + access->address, base + access->end});
+    return memory_external_share(
+        layout->memory, (struct address_range){base + access->address, base + access->end});
 }
 
 /* 0, 1 or 2. */
@@ -60,11 +60,11 @@ static unsigned size_class(unsigned bits)
     return (bits > 8) + (bits > 16);
 }
 
-void work_add_operation(struct work *work, const struct system *system,
+void work_add_operation(struct counted_work *work, const struct npu_system *system,
                         const uint64_t bases[BOARD_REGIONS], const struct decoder *decoder,
                         const struct operation *operation)
 {
-    const struct layout layout = {system->memory, bases};
+    const struct region_layout layout = {system->memory, bases};
     const struct memory_map map = {external_share, &layout};
     struct needs needs = needs_of(system->architecture, decoder, operation, &map);
 
@@ -82,7 +82,7 @@ void work_add_operation(struct work *work, const struct system *system,
                       npu_bytes_per_beat(system->npu.kind) / BYTES_PER_WEIGHT_WORD);
 }
 
-void work_count_bus_stalls(struct work *work, const struct pipeline *pipeline)
+void work_count_bus_stalls(struct counted_work *work, const struct pipeline *pipeline)
 {
     const struct needs *needs = &work->needs;
     double busy = fmax(needs->mac_cycles, needs->output_cycles);
@@ -100,7 +100,7 @@ void work_count_bus_stalls(struct work *work, const struct pipeline *pipeline)
     }
 }
 
-void work_count_unit_stalls(struct work *work, const struct timing *timing)
+void work_count_unit_stalls(struct counted_work *work, const struct timing *timing)
 {
     const struct needs *needs = &work->needs;
     const double *cycles = timing->cycles;

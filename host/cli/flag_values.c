@@ -6,36 +6,36 @@
 #define MIN_HZ 1e4
 #define MAX_COUNT 1000000
 
-struct unit {
+struct flag_unit {
     const char *name; /* in any letter case */
     double scale;
 };
 
-static const struct unit clock_units[] = {
+static const struct flag_unit clock_units[] = {
     {"", 1}, {"Hz", 1}, {"kHz", 1e3}, {"MHz", 1e6}, {"M", 1e6}, {"GHz", 1e9}, {"G", 1e9}, {0},
 };
-static const struct unit per_cycle_units[] = {{"B/cycle", 1}, {"bytes/cycle", 1}, {0}};
-static const struct unit per_second_units[] = {
+static const struct flag_unit per_cycle_units[] = {{"B/cycle", 1}, {"bytes/cycle", 1}, {0}};
+static const struct flag_unit per_second_units[] = {
     {"kB/s", 1e3}, {"MB/s", 1e6}, {"GB/s", 1e9}, {"MiB/s", 1 << 20}, {"GiB/s", 1 << 30}, {0},
 };
 /* Memory comes in powers of two, however its size is spelt. */
-static const struct unit size_units[] = {
+static const struct flag_unit size_units[] = {
     {"", 1},         {"B", 1},         {"K", 1 << 10},
     {"KB", 1 << 10}, {"KiB", 1 << 10}, {"M", 1 << 20},
     {"MB", 1 << 20}, {"MiB", 1 << 20}, {0},
 };
-static const struct unit millisecond_units[] = {
+static const struct flag_unit millisecond_units[] = {
     {"us", 1e-3}, {"\xc2\xb5s", 1e-3}, {"ms", 1}, {"s", 1e3}, {0},
 };
 
 /* 0 unless the text is a positive number and one of the units. */
-static double quantity(const char *text, const struct unit *units)
+static double quantity(const char *text, const struct flag_unit *units)
 {
     char *end;
     double number = g_ascii_strtod(text, &end);
 
     end += strspn(end, " ");
-    for (const struct unit *unit = units; unit->name; unit++)
+    for (const struct flag_unit *unit = units; unit->name; unit++)
         if (g_ascii_strcasecmp(end, unit->name) == 0 && number > 0 && known(number * unit->scale))
             return number * unit->scale;
     return 0;

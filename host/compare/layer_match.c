@@ -167,13 +167,13 @@ static void find_anchors(struct matcher *matcher)
     }
 }
 
-enum counts {
+enum pairing_rule {
     EQUAL_COUNTS, /* otherwise there is no telling which of the rows is the new one */
     ANY_COUNTS,
     ONE_EACH_WITH_SUFFIX, /* Vela's legacy core adds one to the names of layers that it rewrites */
 };
 
-static bool may_pair(const struct matcher *matcher, GArray *const *rows, enum counts counts)
+static bool may_pair(const struct matcher *matcher, GArray *const *rows, enum pairing_rule counts)
 {
     if (counts != ONE_EACH_WITH_SUFFIX)
         return counts == ANY_COUNTS || rows[BEFORE]->len == rows[AFTER]->len;
@@ -186,7 +186,7 @@ static bool may_pair(const struct matcher *matcher, GArray *const *rows, enum co
 }
 
 /* Pairs, in order, the unmatched rows that share a key. */
-static void pair_by(struct matcher *matcher, enum key parts, enum counts counts)
+static void pair_by(struct matcher *matcher, enum key parts, enum pairing_rule counts)
 {
     enum matched_by by = parts & KEY_NAME   ? MATCHED_BY_NAME
                          : parts & KEY_WORK ? MATCHED_BY_SHAPE

@@ -15,7 +15,7 @@
 static const char *const axi_names[PORT_COUNT] = {"AXI0", "AXI1"};
 static const char *const u85_names[PORT_COUNT] = {"SRAM", "EXT"};
 
-struct source {
+struct counter_source {
     const struct profile *profile;
     const struct counters *counters;
     bool whole_run;
@@ -59,7 +59,7 @@ bool counter_is_too_high(const struct profile *profile, const struct counter *co
            counter->value > most_per_cycle(counter->name) * cycles * COUNT_TOLERANCE + COUNT_SLACK;
 }
 
-static double event(const struct source *source, const char *name)
+static double event(const struct counter_source *source, const char *name)
 {
     const struct counter *counter = counters_find(source->counters, name);
 
@@ -68,7 +68,8 @@ static double event(const struct source *source, const char *name)
     return source->whole_run ? mean_count(source->profile->run, name) : counter->value;
 }
 
-static double joined_event(const struct source *source, const char *port, const char *suffix)
+static double joined_event(const struct counter_source *source, const char *port,
+                           const char *suffix)
 {
     char name[64];
 
@@ -78,7 +79,7 @@ static double joined_event(const struct source *source, const char *port, const 
 }
 
 /* A U85's single ports stand for the sum only if every one of them was counted. */
-static double port_event(const struct source *source, enum port port, const char *suffix)
+static double port_event(const struct counter_source *source, enum port port, const char *suffix)
 {
     struct npu npu = source->profile->run->npu;
     double count = known_or(joined_event(source, axi_names[port], suffix),
@@ -96,7 +97,7 @@ static double port_event(const struct source *source, enum port port, const char
     return count;
 }
 
-static struct activity read_activity(const struct source *source, double cycles)
+static struct activity read_activity(const struct counter_source *source, double cycles)
 {
     struct activity activity = {
         .cycles = cycles > 0 ? cycles : UNKNOWN,
@@ -147,7 +148,7 @@ GString *activity_missing_events(const struct activity *activity, enum npu_kind 
 static struct activity read_run(const struct profile *profile)
 {
     static const struct counters none;
-    struct source source = {profile, &profile->run->counters, true};
+    struct counter_source source = {profile, &profile->run->counters, true};
 
     /* Such a log's totals are of its last operation alone. */
     if (findings_find(profile->run->findings, FINDING_PARTIAL_REPORT)) {
@@ -223,7 +224,7 @@ struct activity activity_of_run(const struct profile *profile)
 
 struct activity activity_in_isolation(const struct profile *profile, const struct row *row)
 {
-    const struct source source = {profile, &row->isolated.counters, false};
+    const struct counter_source source = {profile, &row->isolated.counters, false};
 
     return read_activity(&source, row->isolated.cycles);
 }
@@ -232,7 +233,7 @@ static struct activity read_in_place(const struct profile *profile, const struct
 {
     static const struct counters none;
     const struct in_place *in_place = &row->in_place;
-    struct source source = {profile, &in_place->counters, false};
+    struct counter_source source = {profile, &in_place->counters, false};
     double cycles = profile->clock == CLOCK_NPU
                         ? in_place->cycles
                         : known_or(event(&source, "NPU_ACTIVE"), event(&source, "CYCLE"));

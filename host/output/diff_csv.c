@@ -3,15 +3,15 @@
 #include "output/diff_fields.h"
 #include "output/layout/sheet.h"
 
-struct sheet {
+struct diff_sheet {
     FILE *file;
     const struct columns *columns;
     int workload; /* counted from 1; -1 for lines that are of none */
 };
 
 /* Releases `given`. */
-static void put_line(const struct sheet *sheet, const char *section, const struct change *change,
-                     json_t *given)
+static void put_line(const struct diff_sheet *sheet, const char *section,
+                     const struct change *change, json_t *given)
 {
     struct item item = item_of(change, 0, NULL);
 
@@ -27,21 +27,21 @@ static json_t *message(const char *name, const char *outcome, const char *text)
                      json_text(text));
 }
 
-static void put_findings(const struct sheet *sheet, const GPtrArray *findings)
+static void put_findings(const struct diff_sheet *sheet, const GPtrArray *findings)
 {
     FOR_EACH (const struct finding, finding, findings)
         put_line(sheet, "finding", NULL,
                  message(finding->code, severity_keys[finding->severity], finding->message));
 }
 
-static void put_changes(const struct sheet *sheet, const char *section, const GPtrArray *changes,
-                        const char *basis)
+static void put_changes(const struct diff_sheet *sheet, const char *section,
+                        const GPtrArray *changes, const char *basis)
 {
     for (guint i = 0; i < changes->len; i++)
         put_line(sheet, section, changes->pdata[i], json_pack("{so}", "basis", json_text(basis)));
 }
 
-static void put_comparison(const struct sheet *sheet, const struct comparison *comparison)
+static void put_comparison(const struct diff_sheet *sheet, const struct comparison *comparison)
 {
     for (guint i = 0; i < comparison->setup->len; i++)
         put_line(sheet, "setup", NULL,
@@ -56,7 +56,7 @@ static void put_comparison(const struct sheet *sheet, const struct comparison *c
 void diff_csv(FILE *file, const struct diff *diff)
 {
     g_autoptr(Columns) columns = columns_new(layer_change_fields, IN_CSV);
-    const struct sheet of_none = {file, columns, -1};
+    const struct diff_sheet of_none = {file, columns, -1};
 
     columns_insert(columns, "workload", "name");
     columns_insert(columns, "section", "name");
@@ -64,7 +64,8 @@ void diff_csv(FILE *file, const struct diff *diff)
     columns_insert(columns, "message", NULL);
     sheet_headings(file, columns);
     for (guint i = 0; i < diff->comparisons->len; i++)
-        put_comparison(&(struct sheet){file, columns, (int)i + 1}, diff->comparisons->pdata[i]);
+        put_comparison(&(struct diff_sheet){file, columns, (int)i + 1},
+                       diff->comparisons->pdata[i]);
     put_findings(&of_none, diff->unpaired);
     FOR_EACH (const struct check, check, diff->checks)
         put_line(&of_none, "gate", NULL,

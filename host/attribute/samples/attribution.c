@@ -95,7 +95,8 @@ double attribution_estimate(const struct attribution *attribution, guint first, 
            attribution->times[first].start.at;
 }
 
-struct range attribution_bounds(const struct attribution *attribution, guint first, guint last)
+struct cycle_range attribution_bounds(const struct attribution *attribution, guint first,
+                                      guint last)
 {
     const struct unit_time *times = attribution->times;
     double cycles = between_gaps(attribution, first, last), dwell = 0;
@@ -103,16 +104,17 @@ struct range attribution_bounds(const struct attribution *attribution, guint fir
 
     for (guint i = first; i <= last; i++)
         dwell += times[i].dwell;
-    return (struct range){fmax(dwell, cycles - latest_start), cycles + times[last].end.gap};
+    return (struct cycle_range){fmax(dwell, cycles - latest_start), cycles + times[last].end.gap};
 }
 
-struct range attribution_bias(const struct attribution *attribution, guint first, guint last)
+struct cycle_range attribution_bias(const struct attribution *attribution, guint first, guint last)
 {
     const struct boundary *start = &attribution->times[first].start;
     const struct boundary *end = &attribution->times[last].end;
     double cycles = between_gaps(attribution, first, last);
 
-    return (struct range){cycles + end->early - start->late, cycles + end->late - start->early};
+    return (struct cycle_range){cycles + end->early - start->late,
+                                cycles + end->late - start->early};
 }
 
 /* Samples a period apart miscount a stretch by at most one, or half as badly if it has the job's

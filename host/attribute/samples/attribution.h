@@ -33,7 +33,7 @@ struct attribution {
     double **counts;        /* by counter of `totals`, then by unit; NULL where not apportioned */
 };
 
-struct range {
+struct cycle_range {
     double low, high;
 };
 
@@ -50,8 +50,9 @@ void attribution_place_boundaries(struct attribution *attribution);
  * range is where the estimate would be uncertain after any number of jobs, and the variance is
  * that of one job's estimate, given that the units take about `cycles`. */
 double attribution_estimate(const struct attribution *attribution, guint first, guint last);
-struct range attribution_bounds(const struct attribution *attribution, guint first, guint last);
-struct range attribution_bias(const struct attribution *attribution, guint first, guint last);
+struct cycle_range attribution_bounds(const struct attribution *attribution, guint first,
+                                      guint last);
+struct cycle_range attribution_bias(const struct attribution *attribution, guint first, guint last);
 double attribution_variance(const struct attribution *attribution, guint first, guint last,
                             double cycles);
 

@@ -12,7 +12,7 @@
 /* A row's part of one job, over however many stretches it runs in. */
 struct row_time {
     double cycles, variance;
-    struct range bounds, bias;
+    struct cycle_range bounds, bias;
     bool seen;
 };
 
@@ -20,8 +20,8 @@ struct row_time {
 static double add_stretch(const struct attribution *attribution, guint first, guint last,
                           struct row_time *time)
 {
-    struct range bounds = attribution_bounds(attribution, first, last);
-    struct range bias = attribution_bias(attribution, first, last);
+    struct cycle_range bounds = attribution_bounds(attribution, first, last);
+    struct cycle_range bias = attribution_bias(attribution, first, last);
     double cycles = 0;
 
     for (guint i = first; i <= last; i++) {
@@ -162,7 +162,7 @@ void in_place_add(struct profile *profile, const struct attribution *attribution
     left.cycles = cycles_left < NOTHING ? 0 : cycles_left;
     left.bounds.high = fmin(left.bounds.high, slack);
     if (!is_whole)
-        left.bounds = left.bias = (struct range){0, slack};
+        left.bounds = left.bias = (struct cycle_range){0, slack};
     add_time(remainder, &left, attribution->jobs, scale);
     add_counts(attribution, units, times, scale, remainder);
 }

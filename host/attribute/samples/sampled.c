@@ -92,7 +92,7 @@ static void share_with_unseen(struct attribution *attribution)
 static void keep_within_bounds(struct attribution *attribution)
 {
     for (guint unit = 0; unit <= attribution->count; unit++) {
-        struct range bounds = attribution_bounds(attribution, unit, unit);
+        struct cycle_range bounds = attribution_bounds(attribution, unit, unit);
         double *cycles = &attribution->times[unit].cycles;
 
         if (known(*cycles))
@@ -110,7 +110,7 @@ static void make_sum_exact(struct attribution *attribution)
     for (guint unit = 0; unit <= attribution->count; unit++)
         missing -= times[unit].cycles;
     for (guint unit = 0; unit <= attribution->count; unit++) {
-        struct range bounds = attribution_bounds(attribution, unit, unit);
+        struct cycle_range bounds = attribution_bounds(attribution, unit, unit);
 
         if (times[unit].visits > 0 || missing < 0)
             rooms[unit] = (missing > 0 ? bounds.high : bounds.low) - times[unit].cycles;

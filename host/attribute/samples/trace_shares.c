@@ -9,7 +9,7 @@ enum {
     AFTER_END = INT_MAX,
 };
 
-struct walk {
+struct job_walk {
     struct attribution *attribution;
     const struct trace_job *job;
     const int *places; /* by point */
@@ -36,7 +36,7 @@ static int *place_points(const struct trace_job *job, const GArray *units, uint3
 }
 
 /* Gives a unit part of the step that ends at `point`. */
-static void give(const struct walk *walk, guint point, int unit, double part)
+static void give(const struct job_walk *walk, guint point, int unit, double part)
 {
     const struct trace_job *job = walk->job;
     double cycles = point_at(job, point)->cycles - point_at(job, point - 1)->cycles;
@@ -57,7 +57,7 @@ static double rate_at(const struct trace_job *job, guint point, guint event)
 /* The part of the gap before `point` that goes to the earlier of its two units. A rejected sample
  * doubles a gap, so halving it would distort both. It is then split so that the units' own rates,
  * in the steps on either side, best explain what the counters rose by. */
-static double earlier_part(const struct walk *walk, guint point)
+static double earlier_part(const struct job_walk *walk, guint point)
 {
     const struct trace_job *job = walk->job;
     const int *places = &walk->places[point];
@@ -76,7 +76,7 @@ static double earlier_part(const struct walk *walk, guint point)
     return contrast > MIN_CONTRAST ? CLAMP(known_or(fit / contrast, 0.5), 0, 1) : 0.5;
 }
 
-static void share_gap(const struct walk *walk, guint point, double cycles)
+static void share_gap(const struct job_walk *walk, guint point, double cycles)
 {
     struct unit_time *times = walk->attribution->times;
     int count = (int)walk->attribution->count;
@@ -108,7 +108,7 @@ static void add_job(struct attribution *attribution, const struct trace_job *job
     guint events = job->trace->events->len, last = job->points->len - 1;
     g_autofree double **counts = g_new0(double *, events);
     g_autofree double *weights = g_new0(double, events);
-    const struct walk walk = {attribution, job, places, counts, weights};
+    const struct job_walk walk = {attribution, job, places, counts, weights};
 
     for (guint event = 0; event < events; event++) {
         const struct counter *total =
@@ -142,7 +142,7 @@ struct attribution *trace_attribute(const GPtrArray *jobs, const GArray *units,
     struct attribution *attribution = attribution_new(units->len);
     g_autoptr(GPtrArray) places = g_ptr_array_new_with_free_func(g_free);
     bool any_seen = false;
-    struct range phases = {INFINITY, 0};
+    struct cycle_range phases = {INFINITY, 0};
     double steps = 0;
 
     attribution->jobs = jobs->len;

@@ -8,7 +8,7 @@
 #define MAX_CUT 0.2
 
 /* A row's input or output channels, and what the MAC array rounds them up to. */
-struct side {
+struct channel_side {
     unsigned channels;
     unsigned step; /* 0 without MACs */
 };
@@ -19,18 +19,19 @@ struct trim {
     unsigned target;         /* 0 if they pad too little, or would lose too much */
 };
 
-static void find_sides(const struct row *row, struct side *input, struct side *output)
+static void find_sides(const struct row *row, struct channel_side *input,
+                       struct channel_side *output)
 {
-    *input = (struct side){0};
-    *output = (struct side){row->work.shape[2], 0};
+    *input = (struct channel_side){0};
+    *output = (struct channel_side){row->work.shape[2], 0};
     FOR_EACH (const struct operation, operation, row->operations) {
         output->step = MAX(output->step, operation->ofm_depth_step);
         if (operation->kind == OPERATION_CONV)
-            *input = (struct side){operation->ifm.depth, operation->ifm_depth_step};
+            *input = (struct channel_side){operation->ifm.depth, operation->ifm_depth_step};
     }
 }
 
-static void note_side(GHashTable *trims, struct side side, bool is_output)
+static void note_side(GHashTable *trims, struct channel_side side, bool is_output)
 {
     if (!side.step || !side.channels)
         return;
@@ -62,7 +63,7 @@ struct effect {
     double padding;    /* what its MACs are padded by now */
 };
 
-static void apply_trim(GHashTable *trims, struct side side, struct effect *effect)
+static void apply_trim(GHashTable *trims, struct channel_side side, struct effect *effect)
 {
     const struct trim *trim = g_hash_table_lookup(trims, GUINT_TO_POINTER(side.channels));
     double padded = rounded_up(side.channels, MAX(side.step, 1));
@@ -105,7 +106,7 @@ static void advise(struct study *study, GHashTable *trims)
     for (guint i = 0; i < study->row_count; i++) {
         const struct row_study *item = &study->rows[i];
         struct effect effect = {1, 1, 1};
-        struct side input, output;
+        struct channel_side input, output;
 
         find_sides(item->row, &input, &output);
         apply_trim(trims, input, &effect);
@@ -136,7 +137,7 @@ void study_advise_on_channels(struct study *study)
 
     g_autoptr(GHashTable) trims = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     for (guint i = 0; i < study->row_count; i++) {
-        struct side input, output;
+        struct channel_side input, output;
 
         find_sides(study->rows[i].row, &input, &output);
         note_side(trims, input, false);

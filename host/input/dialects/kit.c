@@ -16,7 +16,7 @@ enum {
 };
 
 /* The lines come in any order, so it is a repeated one that shows the next report has begun. */
-enum field {
+enum kit_field {
     FIELD_HEADER,
     FIELD_TOTAL,
     FIELD_CPU_ACTIVE,
@@ -137,7 +137,7 @@ static bool within_reach(const struct log *log, const struct match *match)
     return block->run && match->line->number - block->last_line <= REACH;
 }
 
-static struct block *kit_block(struct log *log, const struct match *match, enum field field,
+static struct block *kit_block(struct log *log, const struct match *match, enum kit_field field,
                                bool repeated)
 {
     if (repeated)
@@ -157,7 +157,7 @@ static struct block *kit_block(struct log *log, const struct match *match, enum 
     return block;
 }
 
-static struct block *block_with(struct log *log, const struct match *match, enum field field)
+static struct block *block_with(struct log *log, const struct match *match, enum kit_field field)
 {
     return kit_block(log, match, field, block_has(block_of(log, FAMILY_KIT), (int)field));
 }
@@ -224,7 +224,7 @@ static bool take_statistics_header(struct log *log, struct match *match)
     return true;
 }
 
-static void set_counter(struct log *log, const struct match *match, enum field field,
+static void set_counter(struct log *log, const struct match *match, enum kit_field field,
                         const char *name, double mean)
 {
     const struct run *open = block_of(log, FAMILY_KIT)->run;
@@ -269,13 +269,13 @@ static const char *read_name(struct match *match, char buffer[LONGEST_NAME + 1])
                                        : name;
 }
 
-enum unit {
+enum counter_unit {
     UNIT_NONE,
     UNIT_OTHER,
     UNIT_USUAL,
 };
 
-static enum unit read_unit(struct match *match)
+static enum counter_unit read_unit(struct match *match)
 {
     if (match_more(match, " cycles") || match_more(match, " beats"))
         return UNIT_USUAL;
@@ -287,7 +287,7 @@ static enum unit read_unit(struct match *match)
 
 /* Other output starts with "NPU" too, so the less familiar the name, the more it takes. */
 static bool is_counter_line(const struct log *log, const struct match *match, const char *name,
-                            enum unit unit)
+                            enum counter_unit unit)
 {
     const struct block *block = block_of(log, FAMILY_KIT);
     bool is_total = g_str_equal(name, "TOTAL");
@@ -308,7 +308,7 @@ static bool take_counter(struct log *log, struct match *match)
 {
     char buffer[LONGEST_NAME + 1];
     const char *name = read_name(match, buffer);
-    enum unit unit = read_unit(match);
+    enum counter_unit unit = read_unit(match);
 
     if (!name)
         return false;
@@ -319,7 +319,7 @@ static bool take_counter(struct log *log, struct match *match)
     }
     double mean = read_mean(log, match);
     bool ends_line = !*match->rest;
-    enum unit unit_behind = unit ? UNIT_NONE : read_unit(match);
+    enum counter_unit unit_behind = unit ? UNIT_NONE : read_unit(match);
     if (!is_counter_line(log, match, name, unit ? unit : unit_behind)) {
         if (within_reach(log, match) && known(mean) && !g_strv_contains(not_counters, name))
             note_unread(log, match->line->number);
@@ -369,7 +369,7 @@ static bool take_cpu_figure(struct log *log, struct match *match)
     if (!within_reach(log, match) || block_has(block_of(log, FAMILY_KIT), match->detail))
         return false;
     double mean = read_mean(log, match);
-    struct block *block = block_with(log, match, (enum field)match->detail);
+    struct block *block = block_with(log, match, (enum kit_field)match->detail);
 
     if (match->detail == FIELD_CPU_ACTIVE)
         report_in(&block->states)->cpu_active = block_cpu_cycles(block, mean);

@@ -10,7 +10,7 @@ enum {
     LONGEST_OBJECT = 1024
 };
 
-struct reading {
+struct monitor_reading {
     struct sample sample;
     struct programmed_events events;
     double counts[MAX_NUMBERED_COUNTERS];
@@ -22,7 +22,7 @@ static double count_in(const json_t *value)
                                                                     : UNKNOWN;
 }
 
-static bool read_object(const json_t *object, struct reading *reading)
+static bool read_object(const json_t *object, struct monitor_reading *reading)
 {
     const json_t *events = json_object_get(object, "eventConfig");
     const json_t *counts = json_object_get(object, "eventCount");
@@ -42,7 +42,7 @@ static bool read_object(const json_t *object, struct reading *reading)
     return known(reading->sample.qread) && known(reading->sample.npu_cycles);
 }
 
-static bool read_line(struct match *match, struct reading *reading)
+static bool read_line(struct match *match, struct monitor_reading *reading)
 {
     const char *start = match->start;
 
@@ -77,8 +77,8 @@ static void add_lost_sample(struct trace *trace)
 static bool take_sample(struct log *log, struct match *match)
 {
     struct block *block = block_of(log, FAMILY_MONITOR);
-    struct reading reading = {.events.enum_is_renumbered =
-                                  log->core->setting.events.enum_is_renumbered};
+    struct monitor_reading reading = {.events.enum_is_renumbered =
+                                          log->core->setting.events.enum_is_renumbered};
 
     match->damaged = !read_line(match, &reading);
     if (!match->damaged && block->rows > 0 && !same_events(&block->setting.events, &reading.events))

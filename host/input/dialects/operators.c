@@ -14,7 +14,7 @@ static void operator_clear(void *item)
     counters_clear(&((struct timed_operator *)item)->counters);
 }
 
-struct list {
+struct operator_list {
     GArray *operators;
     struct counters upcoming; /* of the operator whose time comes next */
     double last_line;
@@ -23,15 +23,15 @@ struct list {
 
 static void list_end(void *state)
 {
-    struct list *list = state;
+    struct operator_list *list = state;
 
     g_clear_pointer(&list->operators, g_array_unref);
     counters_clear(&list->upcoming);
 }
 
-static struct list *list_of(struct block *block)
+static struct operator_list *list_of(struct block *block)
 {
-    static const struct state_type type = {sizeof(struct list), list_end};
+    static const struct state_type type = {sizeof(struct operator_list), list_end};
 
     return state_of(&block->states, &type);
 }
@@ -48,9 +48,9 @@ guint operators_count(struct block *block)
     return operators ? operators->len : 0;
 }
 
-static struct list *list_continued(struct block *block, const struct line *line)
+static struct operator_list *list_continued(struct block *block, const struct line *line)
 {
-    struct list *list = list_of(block);
+    struct operator_list *list = list_of(block);
 
     list->interrupted |= line->number > list->last_line + 1;
     list->last_line = line->last_number;
@@ -73,7 +73,7 @@ void operators_add(struct log *log, struct block *block, const char *name, size_
                    double cycles, const struct line *line)
 {
     g_autofree char *whole_name = g_strndup(name, length);
-    struct list *list = list_continued(block, line);
+    struct operator_list *list = list_continued(block, line);
     const struct timed_operator timed = {g_string_chunk_insert_const(log->strings, whole_name),
                                          cycles,
                                          line->number,

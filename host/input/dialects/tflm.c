@@ -15,7 +15,7 @@ enum {
 };
 
 /* What a block holds, in block->stage. */
-enum listing {
+enum tick_listing {
     LISTING_TICKS = 1,
     LISTING_CYCLES,
     LISTING_EVENTS,
@@ -40,7 +40,8 @@ static void finish(struct log *log, struct block *block)
         log->sign_lines[SIGN_NO_TIMER] = block->last_line;
 }
 
-static struct block *listing_block(struct log *log, const struct match *match, enum listing listing)
+static struct block *listing_block(struct log *log, const struct match *match,
+                                   enum tick_listing listing)
 {
     if (block_of(log, FAMILY_TICKS)->stage != (int)listing)
         block_close(log, FAMILY_TICKS);
@@ -217,7 +218,7 @@ static bool take_table_header(struct log *log, struct match *match)
         return true;
     }
     block_close(log, FAMILY_TICKS);
-    listing_block(log, match, (enum listing)match->detail);
+    listing_block(log, match, (enum tick_listing)match->detail);
     log->core->follow = follow_table;
     return true;
 }

@@ -4,7 +4,7 @@
 /* A job that takes this many times as long as another is not the same partition. */
 #define SAME_PARTITION 1.5
 
-struct job {
+struct partition_job {
     guint place; /* in log->found */
     double cycles;
 };
@@ -14,12 +14,12 @@ struct model_jobs {
     struct log *log;
     guint partitions; /* 0 if it is not known */
     bool is_one_of_several;
-    GArray *jobs; /* of struct job */
+    GArray *jobs; /* of struct partition_job */
 };
 
-static struct job *job_at(const struct model_jobs *model, guint index)
+static struct partition_job *job_at(const struct model_jobs *model, guint index)
 {
-    return &g_array_index(model->jobs, struct job, index);
+    return &g_array_index(model->jobs, struct partition_job, index);
 }
 
 static struct run **run_at(const struct model_jobs *model, guint index)
@@ -143,7 +143,7 @@ void partitions_announce(struct log *log, double count)
 void partitions_add_job(struct log *log, const struct run *run)
 {
     struct model_jobs *model = model_of(log);
-    const struct job job = {log->found->len - 1, run->npu_cycles};
+    const struct partition_job job = {log->found->len - 1, run->npu_cycles};
 
     model->log = log;
     if (!model->jobs)

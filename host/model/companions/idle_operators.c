@@ -3,14 +3,14 @@
 #include <string.h>
 
 /* A row of the `source` table, found in the source model. */
-struct place {
+struct graph_place {
     const struct source_graph *graph; /* or NULL */
     int index;                        /* or -1 */
 };
 
 /* `next` moves through the graphs as the rows do. */
-static struct place locate(const struct stream_origin *origin, const GPtrArray *graphs, guint *next,
-                           const struct db_operator *row)
+static struct graph_place locate(const struct stream_origin *origin, const GPtrArray *graphs,
+                                 guint *next, const struct db_operator *row)
 {
     for (guint i = *next; origin->graph && i < graphs->len; i++) {
         const struct source_graph *graph = graphs->pdata[i];
@@ -19,9 +19,9 @@ static struct place locate(const struct stream_origin *origin, const GPtrArray *
         if (index == NO_OPERATOR || strcmp(graph->path, origin->graph->path) != 0)
             continue;
         *next = i;
-        return (struct place){graph, index};
+        return (struct graph_place){graph, index};
     }
-    return (struct place){NULL, row->ext_key};
+    return (struct graph_place){NULL, row->ext_key};
 }
 
 /* What the compiled model leaves to the CPU. */
@@ -80,7 +80,7 @@ static void list_for_database(struct model *model, const struct stream_origin *o
     FOR_EACH (const struct db_operator, row, database->sources) {
         if (db_is_constant(row))
             continue;
-        struct place place = locate(origin, graphs, &next, row);
+        struct graph_place place = locate(origin, graphs, &next, row);
 
         if (g_hash_table_contains(in_layers, row))
             continue;

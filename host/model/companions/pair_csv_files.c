@@ -20,7 +20,7 @@ struct summary {
 };
 
 /* What the files say of the compilation of one database, or of a model without any. */
-struct evidence {
+struct csv_evidence {
     struct companions *companions;
     struct database *database; /* may be NULL */
     struct summary summaries[MAX_SUMMARIES];
@@ -76,7 +76,7 @@ static bool supersedes(const struct model *model, const char *path, const char *
 
 /* A summary that fits the model, contradicts `summary` or else the database, and is not superseded
  * by it; or NULL. */
-static const char *find_rival(const struct evidence *evidence, const struct summary *summary)
+static const char *find_rival(const struct csv_evidence *evidence, const struct summary *summary)
 {
     const char *path = summary ? summary->path : evidence->database->path;
 
@@ -92,7 +92,7 @@ static const char *find_rival(const struct evidence *evidence, const struct summ
     return NULL;
 }
 
-static bool weights_agree(const struct evidence *evidence)
+static bool weights_agree(const struct csv_evidence *evidence)
 {
     const struct model *model = evidence->companions->model;
 
@@ -108,7 +108,7 @@ static bool weights_agree(const struct evidence *evidence)
 
 /* Two compilations can use the same memory. So beside a database of another one, a summary must
  * show that it was not written with that database. */
-static void check_not_of_stray(const struct evidence *evidence, struct summary *summary)
+static void check_not_of_stray(const struct csv_evidence *evidence, struct summary *summary)
 {
     const struct companions *companions = evidence->companions;
     const struct database *stray = evidence->database ? evidence->database : companions->stray;
@@ -121,7 +121,7 @@ static void check_not_of_stray(const struct evidence *evidence, struct summary *
 }
 
 /* Whether its total is that of a summary of another compilation, and of none of this one. */
-static bool belongs_to_mismatch(const struct evidence *evidence)
+static bool belongs_to_mismatch(const struct csv_evidence *evidence)
 {
     bool found = false;
 
@@ -144,7 +144,7 @@ static void forget_estimates(struct database *database)
         work->cycles = UNKNOWN;
 }
 
-static void set_aside(const struct evidence *evidence, const char *what, const char *path,
+static void set_aside(const struct csv_evidence *evidence, const char *what, const char *path,
                       const char *rival)
 {
     findings_add(evidence->companions->model->findings, FINDING_FILE_SKIPPED,
@@ -156,7 +156,7 @@ static void set_aside(const struct evidence *evidence, const char *what, const c
 }
 
 /* Returns whether the database's content leaves it a witness against summaries. */
-static bool check_database(const struct evidence *evidence, bool *trusted)
+static bool check_database(const struct csv_evidence *evidence, bool *trusted)
 {
     bool is_stale = !weights_agree(evidence) || belongs_to_mismatch(evidence);
     const char *rival = is_stale ? NULL : find_rival(evidence, NULL);
@@ -167,7 +167,7 @@ static bool check_database(const struct evidence *evidence, bool *trusted)
     return !is_stale;
 }
 
-static struct summary *choose_summary(struct evidence *evidence, const struct database *witness)
+static struct summary *choose_summary(struct csv_evidence *evidence, const struct database *witness)
 {
     const char *first = NULL, *first_rival = NULL;
 
@@ -230,7 +230,7 @@ static GPtrArray *find_summaries(const struct companions *companions,
 static double use_files(struct companions *companions, struct database *database)
 {
     g_autoptr(GPtrArray) paths = find_summaries(companions, database);
-    struct evidence evidence = {companions, database, .count = MIN(paths->len, MAX_SUMMARIES)};
+    struct csv_evidence evidence = {companions, database, .count = MIN(paths->len, MAX_SUMMARIES)};
     bool trusted = true;
 
     for (guint i = 0; i < evidence.count; i++) {

@@ -291,7 +291,7 @@ static bool next_initialiser(struct scanner *scanner, char name[MAX_WORD + 1], G
     return false;
 }
 
-struct search {
+struct array_search {
     struct scanner scanner;
     const char *choice;
     bool (*wanted)(const uint8_t *data, size_t size);
@@ -306,7 +306,7 @@ struct search {
 };
 
 /* Positions must be asked for in order. */
-static unsigned line_of(struct search *search, const char *position)
+static unsigned line_of(struct array_search *search, const char *position)
 {
     for (const char *at = search->counted; at < position; at++)
         search->line += *at == '\n' || (*at == '\r' && (at + 1 == position || at[1] != '\n'));
@@ -315,7 +315,7 @@ static unsigned line_of(struct search *search, const char *position)
 }
 
 /* Macros and typedefs hide an array's type, so its items are as wide as makes it a wanted one. */
-static bool starts_as_wanted(struct search *search)
+static bool starts_as_wanted(struct array_search *search)
 {
     struct array *array = &search->array;
 
@@ -332,7 +332,7 @@ static bool starts_as_wanted(struct search *search)
 }
 
 /* Counts a wanted array, and returns whether it is the one asked for. */
-static bool note_found(struct search *search, const char *start)
+static bool note_found(struct array_search *search, const char *start)
 {
     char line[16];
 
@@ -344,7 +344,7 @@ static bool note_found(struct search *search, const char *start)
            strcmp(search->choice, line) == 0;
 }
 
-static bool take_run(struct search *search, enum run_end end, GError **error)
+static bool take_run(struct array_search *search, enum run_end end, GError **error)
 {
     const struct array *array = &search->array;
 
@@ -362,7 +362,7 @@ static bool take_run(struct search *search, enum run_end end, GError **error)
 }
 
 /* Each branch of an #if between the braces may hold a whole array, but not a part of one. */
-static bool read_initialiser(struct search *search, GError **error)
+static bool read_initialiser(struct array_search *search, GError **error)
 {
     bool open = false; /* further items would belong to an array that was taken */
     bool in_branch = false;
@@ -390,7 +390,7 @@ static bool read_initialiser(struct search *search, GError **error)
     return true;
 }
 
-static bool search_all(struct search *search, GError **error)
+static bool search_all(struct array_search *search, GError **error)
 {
     while (next_initialiser(&search->scanner, search->name, search->array.bytes))
         if (!read_initialiser(search, error))
@@ -414,13 +414,13 @@ bool c_array_find(const char *text, size_t length, const char *choice,
         return true;
     g_autoptr(GByteArray) bytes = g_byte_array_new();
     g_autoptr(GString) names = g_string_new(NULL);
-    struct search search = {.scanner = {text, text, text + length},
-                            .choice = choice,
-                            .wanted = wanted,
-                            .array.bytes = bytes,
-                            .found = names,
-                            .counted = text,
-                            .line = 1};
+    struct array_search search = {.scanner = {text, text, text + length},
+                                  .choice = choice,
+                                  .wanted = wanted,
+                                  .array.bytes = bytes,
+                                  .found = names,
+                                  .counted = text,
+                                  .line = 1};
     bool searched = search_all(&search, error);
 
     if (!searched)

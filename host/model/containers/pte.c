@@ -48,7 +48,7 @@ enum {
     MAX_BLOCKS = 64,
 };
 
-struct span {
+struct byte_span {
     const uint8_t *data;
     uint64_t size;
 };
@@ -68,14 +68,14 @@ static bool count_item(struct program *program, GError **error)
            fb_check(program->root.buffer, error);
 }
 
-static struct span span_at(const struct program *program, uint64_t at, uint64_t size)
+static struct byte_span span_at(const struct program *program, uint64_t at, uint64_t size)
 {
     const uint8_t *data = fb_range(program->root.buffer, at, size);
 
-    return (struct span){data, data ? size : 0};
+    return (struct byte_span){data, data ? size : 0};
 }
 
-static struct span segment(const struct program *program, uint64_t index)
+static struct byte_span segment(const struct program *program, uint64_t index)
 {
     struct fb_table table = fb_table_at(fb_vector(program->root, PROGRAM_SEGMENTS, 4), index);
     uint64_t size = fb_number(table, SEGMENT_SIZE, 8);
@@ -84,7 +84,7 @@ static struct span segment(const struct program *program, uint64_t index)
                    size);
 }
 
-static struct span delegate_data(const struct program *program, struct fb_table delegate)
+static struct byte_span delegate_data(const struct program *program, struct fb_table delegate)
 {
     struct fb_table reference = fb_table(delegate, DELEGATE_DATA);
     uint64_t index = fb_number(reference, REFERENCE_INDEX, 4);
@@ -97,24 +97,25 @@ static struct span delegate_data(const struct program *program, struct fb_table 
 }
 
 /* Empty if the data is kept in another file. */
-static struct span named_data(const struct program *program, struct span key)
+static struct byte_span named_data(const struct program *program, struct byte_span key)
 {
     g_autofree char *text = g_strndup((const char *)key.data, MIN(key.size, 256));
     gpointer index;
 
     if (!g_hash_table_lookup_extended(program->named_segments, text, NULL, &index))
-        return (struct span){0};
+        return (struct byte_span){0};
     return segment(program, GPOINTER_TO_UINT(index));
 }
 
-static struct span find_block(const struct program *program, struct span blocks, const char *name)
+static struct byte_span find_block(const struct program *program, struct byte_span blocks,
+                                   const char *name)
 {
     uint64_t at = 0;
 
     for (int i = 0; i < MAX_BLOCKS && at + BLOCK_HEADER_BYTES <= blocks.size; i++) {
         const uint8_t *header = blocks.data + at;
-        struct span block = {header + BLOCK_HEADER_BYTES,
-                             little_endian(header + BLOCK_NAME_BYTES, 4)};
+        struct byte_span block = {header + BLOCK_HEADER_BYTES,
+                                  little_endian(header + BLOCK_NAME_BYTES, 4)};
 
         at += BLOCK_HEADER_BYTES;
         if (block.size > blocks.size - at)
@@ -123,10 +124,10 @@ static struct span find_block(const struct program *program, struct span blocks,
             return header[BLOCK_IS_KEY] == 1 ? named_data(program, block) : block;
         at += (block.size + BLOCK_ALIGNMENT - 1) / BLOCK_ALIGNMENT * BLOCK_ALIGNMENT;
     }
-    return (struct span){0};
+    return (struct byte_span){0};
 }
 
-static double number_in(struct span block)
+static double number_in(struct byte_span block)
 {
     return block.size >= 4 ? (double)little_endian(block.data, 4) : 0;
 }
@@ -163,8 +164,8 @@ static void read_compile_flags(struct vela_settings *vela, struct fb_table deleg
 
 static bool add_stream(const struct program *program, struct fb_table delegate, GError **error)
 {
-    struct span blocks = delegate_data(program, delegate);
-    struct span payload = find_block(program, blocks, "cmd_data");
+    struct byte_span blocks = delegate_data(program, delegate);
+    struct byte_span payload = find_block(program, blocks, "cmd_data");
     double scratch = number_in(find_block(program, blocks, "scratch_size"));
 
     if (!fb_check(program->root.buffer, error))

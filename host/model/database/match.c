@@ -6,7 +6,7 @@
 
 /* What the plain kernels of one source operator add up to. Vela unrolls a large stride into many
  * operators, each listed with the whole output. */
-struct tally {
+struct kernel_tally {
     const struct operation *first;
     double volume;
     bool decomposed; /* into kernels of another kind or window, whose shapes are Vela's business */
@@ -85,7 +85,7 @@ struct db_work **commands_by_operation(const GArray *commands, const struct stre
     return works;
 }
 
-static void add_to_tally(struct tally *tally, const struct db_operator *optimised,
+static void add_to_tally(struct kernel_tally *tally, const struct db_operator *optimised,
                          const struct operation *kernel)
 {
     const struct shape *output = &optimised->output;
@@ -100,7 +100,7 @@ static void add_to_tally(struct tally *tally, const struct db_operator *optimise
                              kernel->kernel_height != optimised->kernel_height;
 }
 
-static bool tally_matches(const struct tally *tally, const struct db_operator *optimised,
+static bool tally_matches(const struct kernel_tally *tally, const struct db_operator *optimised,
                           GError **error)
 {
     const struct operation *kernel = tally->first;
@@ -150,7 +150,7 @@ bool commands_match(const GArray *commands, const struct stream *stream, GError 
     for (guint i = 0; i < stream->operations->len; i++) {
         if (!works[i] || !is_plain(works[i]->optimised))
             continue;
-        struct tally *tally = entry_for(tallies, works[i]->optimised->source, sizeof *tally);
+        struct kernel_tally *tally = entry_for(tallies, works[i]->optimised->source, sizeof *tally);
 
         add_to_tally(tally, works[i]->optimised, stream_operation(stream, i));
     }

@@ -286,13 +286,13 @@ static const struct field command_fields[] = {
 };
 #undef OWNER
 
-struct memory {
+struct region_use {
     unsigned region;
     const char *holds, *assumed;
     double bytes;
 };
 
-#define OWNER struct memory
+#define OWNER struct region_use
 static const struct field memory_fields[] = {
     {SAME(FIELD_WHOLE, region), COLUMN("Region", IN_TABLE)},
     {SAME(FIELD_NAME, holds), COLUMN("Holds", IN_TABLE)},
@@ -309,8 +309,8 @@ static void visit_memory(struct visitor *visitor, const double *bytes, bool with
 
     for (unsigned region = 0; region < REGION_COUNT; region++)
         if (bytes[region] > 0 && !(region == 2 && without_fast))
-            visit(visitor,
-                  &(struct memory){region, region_role(region), assumed[region], bytes[region]});
+            visit(visitor, &(struct region_use){region, region_role(region), assumed[region],
+                                                bytes[region]});
 }
 
 #define OWNER struct stream_entry

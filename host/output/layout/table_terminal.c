@@ -11,12 +11,12 @@
 #define MAX_HEADING_WIDTH 16
 
 /* A column as one block of the terminal shows it. */
-struct slot {
+struct shown_column {
     unsigned column;
     unsigned width;
 };
 
-struct block {
+struct table_block {
     const struct table *table;
     const struct output *output;
     GArray *slots;
@@ -34,9 +34,9 @@ static unsigned first_folded(const struct table *table)
     return column;
 }
 
-static struct slot *slot_at(const struct block *block, unsigned index)
+static struct shown_column *slot_at(const struct table_block *block, unsigned index)
 {
-    return &g_array_index(block->slots, struct slot, index);
+    return &g_array_index(block->slots, struct shown_column, index);
 }
 
 /* The least that keeps the heading's words whole and its lines few. */
@@ -59,7 +59,7 @@ static unsigned heading_width(const char *heading)
     return MIN(width, MAX_HEADING_WIDTH);
 }
 
-static unsigned least_width(const struct block *block, unsigned index, unsigned name_width)
+static unsigned least_width(const struct table_block *block, unsigned index, unsigned name_width)
 {
     const struct extent *column = extent_at(block->table, index);
     unsigned limit = column->kind == COLUMN_NAME ? name_width : block->output->columns / 2;
@@ -70,7 +70,7 @@ static unsigned least_width(const struct block *block, unsigned index, unsigned 
     return MAX(MIN(column->width, limit), heading);
 }
 
-static unsigned block_width(const struct block *block)
+static unsigned block_width(const struct table_block *block)
 {
     unsigned width = 0;
 
@@ -80,14 +80,14 @@ static unsigned block_width(const struct block *block)
 }
 
 /* Adds the columns from `first` up to `end` while they fit, and returns the first left out. */
-static unsigned take(struct block *block, unsigned first, unsigned end, unsigned name_width)
+static unsigned take(struct table_block *block, unsigned first, unsigned end, unsigned name_width)
 {
     unsigned before = block->slots->len;
 
     for (unsigned i = first; i < end; i++) {
         if (!extent_at(block->table, i)->used)
             continue;
-        struct slot slot = {i, least_width(block, i, name_width)};
+        struct shown_column slot = {i, least_width(block, i, name_width)};
         if (block->slots->len > before &&
             block_width(block) + block->gap + slot.width > block->output->columns)
             return i;
@@ -96,10 +96,10 @@ static unsigned take(struct block *block, unsigned first, unsigned end, unsigned
     return end;
 }
 
-static void widen(struct block *block, enum column_kind kind, unsigned limit)
+static void widen(struct table_block *block, enum column_kind kind, unsigned limit)
 {
     for (unsigned i = 0; i < block->slots->len; i++) {
-        struct slot *slot = slot_at(block, i);
+        struct shown_column *slot = slot_at(block, i);
         const struct extent *column = extent_at(block->table, slot->column);
         unsigned wanted = MAX(column->width, terminal_width(title_at(block->table, slot->column)));
         unsigned used = block_width(block);
@@ -115,8 +115,8 @@ static void widen(struct block *block, enum column_kind kind, unsigned limit)
 }
 
 /* `owed` carries spaces that are written only if something follows them. */
-static void put_cell(const struct block *block, const struct slot *slot, enum style style,
-                     const char *text, unsigned *owed)
+static void put_cell(const struct table_block *block, const struct shown_column *slot,
+                     enum style style, const char *text, unsigned *owed)
 {
     g_autofree char *shown = terminal_shorten(text, slot->width);
     unsigned spare = slot->width - terminal_width(shown);
@@ -132,14 +132,14 @@ static void put_cell(const struct block *block, const struct slot *slot, enum st
     *owed += block->gap;
 }
 
-static void put_headings(const struct block *block)
+static void put_headings(const struct table_block *block)
 {
     g_autoptr(GPtrArray) headings =
         g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     unsigned height = 0;
 
     for (unsigned i = 0; i < block->slots->len; i++) {
-        const struct slot *slot = slot_at(block, i);
+        const struct shown_column *slot = slot_at(block, i);
         GPtrArray *lines = terminal_wrap(title_at(block->table, slot->column), slot->width);
 
         g_ptr_array_add(headings, lines);
@@ -156,10 +156,10 @@ static void put_headings(const struct block *block)
     }
 }
 
-static void put_row(const struct block *block, unsigned row)
+static void put_row(const struct table_block *block, unsigned row)
 {
     for (unsigned i = 0, owed = 0; i < block->slots->len; i++) {
-        const struct slot *slot = slot_at(block, i);
+        const struct shown_column *slot = slot_at(block, i);
         const struct extent *column = extent_at(block->table, slot->column);
         const struct cell *cell = cell_at(block->table, row, slot->column);
         g_autofree char *bar =
@@ -170,7 +170,7 @@ static void put_row(const struct block *block, unsigned row)
     fputc('\n', block->output->file);
 }
 
-static void put_block(struct block *block, unsigned rows)
+static void put_block(struct table_block *block, unsigned rows)
 {
     widen(block, COLUMN_NAME, GOOD_NAME_WIDTH);
     widen(block, COLUMN_BAR, MAX_BAR_WIDTH / 2);
@@ -193,7 +193,7 @@ static unsigned key_count(const struct table *table)
 }
 
 /* Fills the first block, closing the gaps if that saves a fold. Returns the first column left. */
-static unsigned lay_out_first(struct block *block)
+static unsigned lay_out_first(struct table_block *block)
 {
     unsigned count = block->table->extents->len;
     unsigned fold = first_folded(block->table);
@@ -211,7 +211,7 @@ static unsigned lay_out_first(struct block *block)
     return take(block, 0, fold, MIN_NAME_WIDTH);
 }
 
-static bool is_blank(const struct block *block, unsigned row, unsigned first_slot)
+static bool is_blank(const struct table_block *block, unsigned row, unsigned first_slot)
 {
     for (unsigned i = first_slot; i < block->slots->len; i++)
         if (*cell_at(block->table, row, slot_at(block, i)->column)->text)
@@ -219,7 +219,7 @@ static bool is_blank(const struct block *block, unsigned row, unsigned first_slo
     return true;
 }
 
-static void put_folded_block(struct block *block, unsigned keys)
+static void put_folded_block(struct table_block *block, unsigned keys)
 {
     const struct table *table = block->table;
     unsigned rows = table->rows;
@@ -241,8 +241,8 @@ static void put_folded_block(struct block *block, unsigned keys)
 
 void table_on_terminal(const struct table *table)
 {
-    g_autoptr(GArray) slots = g_array_new(FALSE, FALSE, sizeof(struct slot));
-    struct block block = {.table = table, .output = table->output, .slots = slots};
+    g_autoptr(GArray) slots = g_array_new(FALSE, FALSE, sizeof(struct shown_column));
+    struct table_block block = {.table = table, .output = table->output, .slots = slots};
     unsigned next = lay_out_first(&block);
 
     put_block(&block, table->rows);
