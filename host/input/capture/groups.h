@@ -21,7 +21,7 @@ GPtrArray *find_groups(struct capture_sums *sums);
 /* Sets the number of inferences, and each stream's jobs in one. */
 void count_inferences(const struct capture_sums *sums, const struct group *group, struct run *run);
 
-/* sampling.c: says how far the streams that were sampled in parts have been covered. */
+/* coverage.c: says how far the streams that were sampled in parts have been covered. */
 void capture_warn_of_parts(const struct group *group, struct run *run);
 
 /* warnings.c: what the firmware counted as lost or doubtful, for a finished run. */

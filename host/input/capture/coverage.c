@@ -1,0 +1,48 @@
+/* Says how much of a model that is sampled in parts has been covered. */
+#include "input/capture/groups.h"
+
+/* Of the slots for the job's start, each kernel and what follows the last. */
+static double slots_missing(const struct stream_sums *stream)
+{
+    return stream->parts.kernels + 2 - (stream->kernels ? g_hash_table_size(stream->kernels) : 0);
+}
+
+static double flushes_needed(const struct stream_sums *stream)
+{
+    /* A stream that has had no table yet may need only one. */
+    if (!stream->kernels)
+        return 1;
+    /* Only the first part has no slot for the kernels before it. */
+    return ceil(slots_missing(stream) / fmax(stream->parts.most_kernels - 1, 1));
+}
+
+void capture_warn_of_parts(const struct group *group, struct run *run)
+{
+    double needed = 0, between_flushes = 0, bytes_short = 0, parts = 0;
+
+    FOR_EACH (const struct stream_sums, stream, group->streams) {
+        const struct parts *own = &stream->parts;
+
+        if (own->kernels == 0)
+            continue;
+        if (slots_missing(stream) > 0)
+            needed = fmax(needed, flushes_needed(stream) * own->most_jobs);
+        between_flushes = fmax(between_flushes, own->most_jobs);
+        bytes_short += (own->kernels + 2 - own->most_kernels) * own->slot_bytes;
+        parts = fmax(parts, ceil(ratio(own->kernels, own->most_kernels)));
+    }
+    if (needed > 0) {
+        run->inferences_needed = fmax(run->inferences_needed, needed);
+        findings_add(run->findings, FINDING_KERNELS_PENDING,
+                     "The model is too large for the profiler's buffer, so each capture covers one "
+                     "part of it, and some layers have no time yet. Run %s more inference%s with a "
+                     "capture after every %s, or give the buffer %s bytes more.",
+                     grouped(needed).text, plural(needed), grouped(between_flushes).text,
+                     grouped(bytes_short).text);
+    } else if (parts > 1) {
+        findings_add(run->findings, FINDING_KERNELS_IN_PARTS,
+                     "The model is too large for the profiler's buffer, so it was covered in %s "
+                     "parts, over %s inferences. Each layer's time is from those of its own part.",
+                     grouped(parts).text, grouped(parts * between_flushes).text);
+    }
+}
