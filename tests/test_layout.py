@@ -1,10 +1,11 @@
 """Data flows one way, and each folder keeps to its job, as docs/design.md says."""
 
 import re
+import subprocess
 from graphlib import TopologicalSorter
 
 import pytest
-from support import ROOT
+from support import BUILD, ROOT
 
 HOST_FLOW = [
     *("base", "platform", "model", "input", "settings", "profile", "attribute"),
@@ -81,6 +82,24 @@ def test_no_files_include_each_other_in_a_circle():
         own = str(path.relative_to(ROOT / "host").with_suffix(""))
         used = set(re.findall(r'#include "(.*)\.h"', path.read_text()))
         uses.setdefault(own, set()).update(used - {own})
+    assert list(TopologicalSorter(uses).static_order())
+
+
+def test_no_files_call_each_other_in_a_circle():
+    """Files that share a header show no circle of includes, so this asks the object files."""
+    definer, needs = {}, {}
+    for path in (BUILD / "host").rglob("*.c.o"):
+        source = str(path).partition(".dir/")[2].removesuffix(".o")
+        if not (ROOT / "host" / source).exists():
+            continue
+        symbols = subprocess.check_output(["nm", "-gP", path], text=True).splitlines()
+        for name, kind, *_ in map(str.split, symbols):
+            if kind == "U":
+                needs.setdefault(source, set()).add(name)
+            else:
+                definer[name] = source
+    uses = {own: {definer[n] for n in names if n in definer} for own, names in needs.items()}
+    assert "input/input.c" in uses["load.c"]
     assert list(TopologicalSorter(uses).static_order())
 
 
