@@ -217,3 +217,41 @@ def test_no_real_log_gets_a_bound_or_advice_unaided():
         for run in report_runs(path):
             assert run["metrics"]["bound"] in (None, "undecided"), path
             assert of_severity(run, "advice") + of_severity(run, "damage") == [], path
+
+
+def test_sixteen_bit_layers():
+    def network(dtype):
+        net = Network(f"wide_{dtype}")
+        net.conv("wide", net.input(1, 24, 24, 32, dtype=dtype), 32, kernel=3)
+        if dtype == "INT16":
+            bias = net.operators[0].inputs[2]
+            bias.dtype, bias.data = "INT64", bytes(8 * 32)
+        return compiled(net).model
+
+    wide, narrow = network("INT16"), network("INT8")
+    advice = finding(profile(wide, mode="totals"), "16-bit-layers")
+    assert is_in_range(true_cycles(wide) - true_cycles(narrow), advice)
+    assert "16-bit-layers" not in codes(profile(narrow, mode="totals"))
+
+
+def test_folding_an_images_pixels_into_channels():
+    image, folded = Network("image"), Network("folded")
+    image.conv("stem", image.input(1, 64, 64, 3), 32, kernel=5, stride=2)
+    folded.conv("stem", folded.input(1, 32, 32, 12), 32, kernel=3)
+    before, after = (compiled(net, "ethos-u85-256").model for net in (image, folded))
+    advice = finding(profile(before, mode="totals"), "few-input-channels")
+    assert is_in_range(true_cycles(before) - true_cycles(after), advice)
+    assert "few-input-channels" not in codes(profile(after, mode="totals"))
+
+
+def test_layers_that_only_the_output_unit_runs():
+    def network(adds):
+        net = Network(f"adds_{adds}")
+        x = first = net.conv("conv", net.input(1, 24, 24, 16), 16)
+        for number in range(adds):
+            x = net.add(f"add_{number}", x, first)
+        return compiled(net).model
+
+    advice = finding(profile(network(3), mode="totals"), "output-unit-work")
+    assert len(advice["layers"]) == 3
+    assert is_in_range(true_cycles(network(3)) - true_cycles(network(2)), advice)

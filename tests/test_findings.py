@@ -117,6 +117,7 @@ def busy(**shares):
         (busy(MAC_ACTIVE=0.3) | traffic(1000, 1000), SPEEDS, "undecided"),
         (busy(MAC_ACTIVE=0.3, AO_ACTIVE=0.1) | traffic(1000, 0), SPEEDS, "undecided"),
         (busy(MAC_ACTIVE=0.2, AO_ACTIVE=0.9), [], "output-unit"),
+        (busy(MAC_ACTIVE=0.63, AO_ACTIVE=0.88), [], "output-unit"),
         (busy(MAC_ACTIVE=0.2, WD_ACTIVE=0.9), [], "weight-decoding"),
         (busy(WD_STALLED=0.95), [], "undecided"),
         (busy(MAC_ACTIVE=0.1, AXI1_RD_STALL_LIMIT=0.8) | traffic(9, 99), [], "external-memory"),

@@ -295,3 +295,15 @@ def test_names_stay_text_from_the_model_to_the_page(show):
     page = show(text=npuprof("report", "-", *network.flags, "-f", "html", input=console).stdout)
     assert set(page.each("#layers td.name", "node.title")) >= set(map(printable, AWKWARD_NAMES))
     assert page.script("return [document.scripts.length, document.images.length]") == [2, 0]
+
+
+def test_the_breakdown_is_drawn_for_the_run_and_a_layer(show):
+    shares = [{"cause": "macs", "share": 0.25}, {"cause": "weights", "share": 0.75}]
+    run = sampled(breakdown=shares, what_if=[{"change": "ideal-memory", "low": 0.3, "high": 0.7}])
+    run["layers"][0]["breakdown"] = [shares[0], shares[1] | {"from": "forecast"}]
+    page = show(run)
+    first, second = page.each("#breakdown .stack > div", "node.offsetWidth")
+    assert second == pytest.approx(3 * first, rel=0.02)
+    assert "30% to 70% with ideal memory" in page.find("#breakdown").text
+    page.find('#layers [data-layer="0"]').click()
+    assert "Waiting for weights (forecast) 75" in page.find("#detail").text

@@ -15,6 +15,7 @@
 #define LEAST_FOR_MEMORY (1.0 / 3)
 /* The share of ideal memory's gain from which one memory is named alone. */
 #define ONE_MEMORY 0.6
+#define CLEAR_LEAD 1.2
 
 static const enum bound port_bounds[PORT_COUNT] = {BOUND_SRAM, BOUND_EXTERNAL_MEMORY};
 
@@ -136,10 +137,8 @@ enum bound stretch_busier_unit(const struct stretch *stretch)
 {
     double macs = known_or(stretch->cycles[CAUSE_MACS], 0);
 
-    /* The MACs are served first, so the output unit leads with a smaller share than theirs. */
-    return stretch_output_unit(stretch) > macs && stretch->cycles[CAUSE_OUTPUT_UNIT] >= MOST * macs
-               ? BOUND_OUTPUT_UNIT
-               : BOUND_MACS;
+    /* The MACs are served first, so the output unit can lead with a smaller share than theirs. */
+    return stretch_output_unit(stretch) > CLEAR_LEAD * macs ? BOUND_OUTPUT_UNIT : BOUND_MACS;
 }
 
 static enum bound find_bound(const struct study *study, const struct stretch *stretch,

@@ -12,7 +12,7 @@
 /* A wait shorter than this is no evidence that moving its cause would save much more. */
 #define MIN_WAIT_SHARE 0.05
 #define LARGEST_NPU 2048
-#define STEPS 1000
+#define STEPS 10000
 
 static const struct saving unsupported = {UNKNOWN, UNKNOWN};
 
@@ -173,7 +173,7 @@ void study_ask_what_if(struct study *study)
         struct saving saving = saving_of(study, change, &what_if.grounds);
 
         study->savings[change] = saving;
-        what_if.high = floor(saving.high / cycles * STEPS) / STEPS;
+        what_if.high = ceil(saving.high / cycles * STEPS) / STEPS;
         what_if.low = fmin(ceil(saving.low / cycles * STEPS) / STEPS, what_if.high);
         /* That ideal memory would save nothing is worth knowing. */
         if (what_if.high >= (change == UPGRADE_IDEAL_MEMORY ? 0 : MIN_SAVING_SHARE))

@@ -15,9 +15,12 @@ static char *with_saving(const struct study *study, const struct finding *advice
         return g_strdup_printf("%s Saves up to %s of the NPU's time (%s), and perhaps nothing.",
                                advice->change, percent_text(ratio(high, cycles)).text,
                                cycles_text(study, high).text);
+    bool has_clock = known(study->profile->system.npu_hz.value);
+
     return g_strdup_printf("%s Saves %s to %s of the NPU's time (%s to %s).", advice->change,
                            percent_text(low / cycles).text, percent_text(high / cycles).text,
-                           cycles_text(study, low).text, cycles_text(study, high).text);
+                           (has_clock ? cycles_text(study, low) : grouped(low)).text,
+                           cycles_text(study, high).text);
 }
 
 void advice_restate(const struct study *study)

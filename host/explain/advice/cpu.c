@@ -124,9 +124,8 @@ static void advise_on_operators(struct study *study)
     if (fallbacks->len)
         advise_on_fallbacks(study, fallbacks, ends);
     advise(study, FINDING_FLOAT_INPUTS,
-           "Use int8 inputs and outputs: the CPU converts them from and to float. ExecuTorch has "
-           "the QuantizeInputs and QuantizeOutputs passes for that, and LiteRT "
-           "inference_input_type.",
+           "Use int8 inputs and outputs: the CPU converts them from and to float. In ExecuTorch, "
+           "apply QuantizeInputs and QuantizeOutputs.",
            (struct saving){LEAST_OF_CEILING * ends, ends},
            "The conversions' time, part of which may move into the application.");
 }

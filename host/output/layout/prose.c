@@ -118,8 +118,6 @@ void prose_finding(const struct output *output, const struct finding *finding, c
     };
     g_autoptr(GString) text = g_string_new(finding->message);
 
-    if (finding->method)
-        g_string_append_printf(text, " Method: %s", finding->method);
     if (suffix)
         g_string_append_printf(text, " %s", suffix);
     prose_item(output, looks[finding->severity].style, looks[finding->severity].tag, "%s [%s]",

@@ -97,8 +97,11 @@ function findingLine(finding) {
   };
   const tags = { advice: "Advice", warning: "Warning", note: "Note" };
   const styles = { advice: "good", warning: "warning", note: "muted" };
+  const least = known(finding.least_saving_cycles)
+    ? `${count(finding.least_saving_cycles)}–`
+    : "≤ ";
   const tag = known(finding.saving_cycles)
-    ? `${count(finding.least_saving_cycles ?? 0)}–${count(finding.saving_cycles)} cycles`
+    ? `${least}${count(finding.saving_cycles)} cycles`
     : tags[finding.severity];
   const method =
     finding.method &&

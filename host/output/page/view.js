@@ -31,7 +31,10 @@ const CAUSES = {
   "output-unit": { title: "Output unit alone", colour: "output-unit" },
   weights: { title: "Waiting for weights", colour: "external-memory" },
   "feature-maps": { title: "Waiting for feature maps", colour: "sram" },
-  "previous-operation": { title: "Waiting for the previous operation", colour: "previous-operation" },
+  "previous-operation": {
+    title: "Waiting for the previous operation",
+    colour: "previous-operation",
+  },
   unexplained: { title: "Unexplained", colour: "waiting" },
 };
 
@@ -55,7 +58,10 @@ function stackedBar(pieces) {
   if (!shown.length) return [];
   return [
     html.div({ class: "stack" }, shown.map(piece)),
-    html.p({ class: "legend caption" }, shown.flatMap((one) => [key(one), " "])),
+    html.p(
+      { class: "legend caption" },
+      shown.flatMap((one) => [key(one), " "]),
+    ),
   ];
 }
 
