@@ -16,7 +16,7 @@ VELA_OPTIONS = [
     "--memory-mode=Shared_Sram",
     "--enable-debug-db",
 ]
-BOARD_OPTIONS = ["--mode=sampled", "--events=compute,memory", "--inferences=64"]
+BOARD_OPTIONS = ["--mode=sampled", "--inferences=64"]
 
 
 def run(*command: str | Path, output: Path | None = None) -> None:

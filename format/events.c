@@ -67,15 +67,33 @@ enum {
     U85_SRAM_RD_TRAN_REQ_STALLED, U85_SRAM_RD_STALL_LIMIT,                                         \
     U85_EXT_RD_TRAN_REQ_STALLED, U85_EXT_RD_STALL_LIMIT
 
+/* The default is what a breakdown needs. Its first turn is the basic preset. */
+#define U55_BASIC NPUPROF_EVENT_MAC_ACTIVE, READS_0, READS_1
+#define U85_BASIC U55_BASIC, WRITES_0, WRITES_1, NPUPROF_EVENT_AO_ACTIVE, NPUPROF_EVENT_WD_ACTIVE
+#define U55_DEFAULT                                                                                \
+    U55_BASIC, NPUPROF_EVENT_AO_ACTIVE, U55_MAC_STALLED_BY_WD, U55_MAC_STALLED_BY_IB,              \
+    U55_CC_STALLED_ON_BLOCKDEP, WRITES_0, U55_AXI1_RD_TRAN_REQ_STALLED
+#define LATENCIES(watched)                                                                         \
+    U55_AXI_LATENCY_ANY | (watched), U55_AXI_LATENCY_32 | (watched),                               \
+    U55_AXI_LATENCY_64 | (watched), U55_AXI_LATENCY_128 | (watched),                               \
+    U55_AXI_LATENCY_256 | (watched), U55_AXI_LATENCY_512 | (watched),                              \
+    U55_AXI_LATENCY_1024 | (watched)
+
 #define READS_OF(channel) NPUPROF_CHOICE(READS_0, channel), NPUPROF_CHOICE(READS_1, channel)
 #define WRITES_OF(channel) NPUPROF_CHOICE(BURSTS_0, channel), NPUPROF_CHOICE(BURSTS_1, channel)
 #define READS_BY_CHANNEL                                                                           \
     READS_OF(WEIGHTS), READS_OF(SCALES), READS_OF(IFM), READS_OF(COMMANDS), READS_OF(DMA_READ)
 
 #define CHOICES(name, ...) static const uint16_t name[] = {__VA_ARGS__, NPUPROF_EVENT_NONE}
-CHOICES(u55_default, NPUPROF_EVENT_MAC_ACTIVE, READS_0, READS_1);
-CHOICES(u85_default, NPUPROF_EVENT_MAC_ACTIVE, READS_0, READS_1, WRITES_0, WRITES_1,
-        NPUPROF_EVENT_AO_ACTIVE, NPUPROF_EVENT_WD_ACTIVE);
+CHOICES(u55_basic, U55_BASIC);
+CHOICES(u85_basic, U85_BASIC);
+CHOICES(u55_default, U55_DEFAULT);
+CHOICES(u65_default, U55_DEFAULT, WRITES_1, U55_AXI1_WR_DATA_BEAT_STALLED, NPUPROF_EVENT_WD_ACTIVE);
+CHOICES(u85_default, U85_BASIC, U85_MAC_STALLED_BY_W, U85_MAC_STALLED_BY_IB,
+        U85_CC_STALLED_ON_BLOCKDEP, U85_EXT_RD_TRAN_REQ_STALLED, U85_EXT_WR_DATA_BEAT_STALLED,
+        U85_EXT_RD_STALL_LIMIT, U85_SRAM_RD_TRAN_REQ_STALLED);
+CHOICES(latency, LATENCIES(NPUPROF_CHOICE(0, COMMANDS) | NPUPROF_CHOICE_EXTERNAL),
+        LATENCIES(NPUPROF_CHOICE(0, IFM)));
 CHOICES(u55_memory, U55_MEMORY);
 CHOICES(memory, MEMORY);
 CHOICES(compute, COMPUTE);
@@ -91,12 +109,14 @@ CHOICES(u85_channels, READS_BY_CHANNEL, WRITES_OF(OFM), WRITES_OF(DMA_WRITE), RE
 /* clang-format on */
 
 const struct npuprof_preset npuprof_presets[] = {
-    {"default", {u55_default, u55_default, u85_default}},
+    {"default", {u55_default, u65_default, u85_default}},
+    {"basic", {u55_basic, u55_basic, u85_basic}},
     {"memory", {u55_memory, memory, memory}},
     {"compute", {compute, compute, compute}},
     {"stalls", {u55_stalls, u55_stalls, u85_stalls}},
     {"bottleneck", {u55_bottleneck, u65_bottleneck, u85_bottleneck}},
     {"channels", {u55_channels, u65_channels, u85_channels}},
+    {"latency", {latency, latency, latency}},
     {"all", {NULL, NULL, NULL}},
     {NULL, {NULL, NULL, NULL}},
 };
@@ -169,6 +189,16 @@ int npuprof_channel_named(enum npuprof_product product, const char *name, size_t
             return (int)channel;
     }
     return -1;
+}
+
+bool npuprof_is_external_suffix(const char *name, size_t length)
+{
+    return same_name(NPUPROF_EXTERNAL_SUFFIX, name, length);
+}
+
+bool npuprof_event_is_latency(uint16_t number)
+{
+    return number >= U55_AXI_LATENCY_ANY && number <= U55_AXI_LATENCY_1024;
 }
 
 bool npuprof_event_has_channel(uint16_t number)

@@ -34,6 +34,11 @@ enum {
 /* PMCAXI_CHAN: bits 3:0 pick a channel; this bit restricts the bus events to it. */
 #define NPUPROF_CHANNEL_MASK 0xfu
 #define NPUPROF_CHANNEL_RESTRICT 0x400u
+/* Its bits 9:8 pick the count of transactions under way whose latency is watched. */
+#define NPUPROF_LATENCY_SELECT_SHIFT 8
+#define NPUPROF_LATENCY_SELECT_MASK (3u << NPUPROF_LATENCY_SELECT_SHIFT)
+/* After a latency event's channel, for the external port: AXI_LATENCY_64:weights:external. */
+#define NPUPROF_EXTERNAL_SUFFIX ":external"
 /* Between an event and its channel, as in AXI1_RD_DATA_BEAT_RECEIVED:weights. */
 #define NPUPROF_CHANNEL_SEPARATOR ':'
 
@@ -54,11 +59,12 @@ struct npuprof_event {
 };
 
 /* A choice is what to count: a hardware number with, above it, its channel plus one, or 0 for all
- * channels. */
+ * channels. Above that, a latency event has a bit for the external port. */
 #define NPUPROF_EVENT_NUMBER_BITS 10
 #define NPUPROF_EVENT_NUMBER_MASK ((1u << NPUPROF_EVENT_NUMBER_BITS) - 1)
 #define NPUPROF_CHOICE(number, channel) ((number) | ((channel) + 1) << NPUPROF_EVENT_NUMBER_BITS)
 #define NPUPROF_ALL_CHANNELS (-1)
+#define NPUPROF_CHOICE_EXTERNAL 0x4000u
 
 static inline uint16_t npuprof_choice_number(uint16_t choice)
 {
@@ -67,7 +73,7 @@ static inline uint16_t npuprof_choice_number(uint16_t choice)
 
 static inline int npuprof_choice_channel(uint16_t choice)
 {
-    return (choice >> NPUPROF_EVENT_NUMBER_BITS) - 1;
+    return (int)(choice >> NPUPROF_EVENT_NUMBER_BITS & NPUPROF_CHANNEL_MASK) - 1;
 }
 
 struct npuprof_preset {
@@ -94,6 +100,11 @@ const struct npuprof_preset *npuprof_preset_named(const char *name, size_t lengt
 /* NULL, or -1, if the product lacks the channel. */
 const char *npuprof_channel_name(enum npuprof_product product, unsigned channel);
 int npuprof_channel_named(enum npuprof_product product, const char *name, size_t length);
+
+/* Whether the first `length` characters of `name` are NPUPROF_EXTERNAL_SUFFIX, in any case. */
+bool npuprof_is_external_suffix(const char *name, size_t length);
+
+bool npuprof_event_is_latency(uint16_t number);
 
 /* Whether PMCAXI_CHAN bears on the event. */
 bool npuprof_event_has_channel(uint16_t number);

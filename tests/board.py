@@ -43,8 +43,13 @@ def image(name):
 
 
 def run_board(model, mode="totals", *flags, firmware=None, status=0, **options):
-    """Keywords are flags, and a list repeats one: `inferences=4, fault=["error=2"]`."""
+    """Keywords are flags, and a list repeats one: `inferences=4, fault=["error=2"]`.
+
+    The example counts events that need no turns, unless `events` is given; None leaves it its own.
+    """
     arguments = list(flags)
+    if not firmware and not any(str(flag).startswith("--events") for flag in flags):
+        options.setdefault("events", "basic")
     if firmware:
         arguments += ["--firmware", firmware if isinstance(firmware, Path) else image(firmware)]
     for name, values in {"model": model, "mode": mode, **options}.items():

@@ -82,8 +82,7 @@ int main(void)
     }
     board_check(npuprof_init(&profiler, &config), "npuprof_init");
     board_check(npuprof_ethosu_attach(board_driver(0), &profiler), "npuprof_ethosu_attach");
-    if (settings->events)
-        board_check(npuprof_select_events(&profiler, settings->events), "npuprof_select_events");
+    board_check(npuprof_select_events(&profiler, settings->events), "npuprof_select_events");
     if (board_option("self-test", 0))
         return self_test(&settings->models[0]);
 

@@ -3,14 +3,14 @@
 
 #define RUN_NUMBER_MASK (0x1fu << NPUPROF_IDENTITY_RUN_SHIFT)
 
-/* The "default" preset, ready to use. */
-static const struct npuprof_turn u55_default_turn = {
+/* The "basic" preset, ready to use: it needs neither names nor turns. */
+static const struct npuprof_turn u55_basic_turn = {
     .count = 3,
     .idle_counter = 3,
     .events = {NPUPROF_EVENT_MAC_ACTIVE, NPUPROF_EVENT_PORT0_READ_BEATS,
                NPUPROF_EVENT_PORT1_READ_BEATS, NPUPROF_EVENT_NPU_IDLE},
 };
-static const struct npuprof_turn u85_default_turn = {
+static const struct npuprof_turn u85_basic_turn = {
     .count = 7,
     .idle_counter = 7,
     .events = {NPUPROF_EVENT_MAC_ACTIVE, NPUPROF_EVENT_PORT0_READ_BEATS,
@@ -55,7 +55,7 @@ static IN_LINE int begin_first_run(struct npuprof *profiler, uint32_t npu)
 
     int result = npuprof_lay_out(profiler, profiler->config.mode, 1);
     if (result == 0)
-        npuprof_copy(first_turn(profiler), is_u85 ? &u85_default_turn : &u55_default_turn,
+        npuprof_copy(first_turn(profiler), is_u85 ? &u85_basic_turn : &u55_basic_turn,
                      sizeof(struct npuprof_turn));
     return result;
 }

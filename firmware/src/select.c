@@ -26,23 +26,35 @@ static int choose(struct selection *selection, uint32_t choice)
     return 0;
 }
 
+/* Where the part of a name that begins at `start` ends. */
+static size_t part_end(const char *name, size_t start, size_t length)
+{
+    while (start < length && name[start] != NPUPROF_CHANNEL_SEPARATOR)
+        start++;
+    return start;
+}
+
 static int choose_event(struct selection *selection, const char *name, size_t length)
 {
-    size_t event_length = 0;
-    int channel = NPUPROF_ALL_CHANNELS;
+    size_t event_end = part_end(name, 0, length);
+    const struct npuprof_event *event = npuprof_event_named(selection->product, name, event_end);
 
-    while (event_length < length && name[event_length] != NPUPROF_CHANNEL_SEPARATOR)
-        event_length++;
-    const struct npuprof_event *event = npuprof_event_named(selection->product, name, event_length);
     if (!event)
         return NPUPROF_ERROR_EVENT;
-    if (event_length < length) {
-        channel = npuprof_channel_named(selection->product, name + event_length + 1,
-                                        length - event_length - 1);
-        if (channel < 0 || !npuprof_event_has_channel(event->number))
-            return NPUPROF_ERROR_EVENT;
-    }
-    return choose(selection, NPUPROF_CHOICE(event->number, channel));
+    if (event_end == length)
+        return choose(selection, event->number);
+
+    size_t channel_end = part_end(name, event_end + 1, length);
+    int channel = npuprof_channel_named(selection->product, name + event_end + 1,
+                                        channel_end - event_end - 1);
+    if (channel < 0 || !npuprof_event_has_channel(event->number))
+        return NPUPROF_ERROR_EVENT;
+    if (channel_end == length)
+        return choose(selection, NPUPROF_CHOICE(event->number, channel));
+    if (!npuprof_event_is_latency(event->number) ||
+        !npuprof_is_external_suffix(name + channel_end, length - channel_end))
+        return NPUPROF_ERROR_EVENT;
+    return choose(selection, NPUPROF_CHOICE(event->number, channel) | NPUPROF_CHOICE_EXTERNAL);
 }
 
 static int choose_preset(struct selection *selection, const struct npuprof_preset *preset)
@@ -89,10 +101,17 @@ int npuprof_select_events(struct npuprof *profiler, const char *list)
     selection.product = product_of(profiler);
     selection.count = 0;
     int result = list ? choose_list(&selection, list) : 0;
-    if (result == 0 && selection.count == 0)
-        result = choose_list(&selection, "default");
     if (result < 0)
         return result;
+    if (selection.count > 0)
+        return npuprof_select_choices(profiler, selection.choices, selection.count);
 
+    /* Whoever chose nothing gets what the buffer has room for. */
+    choose_list(&selection, "default");
+    result = npuprof_select_choices(profiler, selection.choices, selection.count);
+    if (result != NPUPROF_ERROR_FULL)
+        return result;
+    selection.count = 0;
+    choose_list(&selection, "basic");
     return npuprof_select_choices(profiler, selection.choices, selection.count);
 }

@@ -5,16 +5,33 @@
 #define COUNT_WHILE_ACTIVE                                                                         \
     (NPUPROF_EVENT_NPU_ACTIVE | NPUPROF_EVENT_NPU_IDLE << PMU_STOP_EVENT_SHIFT)
 
-/* How many choices from `first` on can be counted together: one register picks the channel. */
+/* How many choices from `first` on can be counted together: one register picks the channel and
+ * the port. */
 static uint32_t turn_length(const uint16_t *choices, uint32_t count, uint32_t first, uint32_t limit)
 {
     uint32_t length = 1;
 
     while (length < limit && first + length < count &&
-           npuprof_choice_channel(choices[first + length]) ==
-               npuprof_choice_channel(choices[first]))
+           choices[first + length] >> NPUPROF_EVENT_NUMBER_BITS ==
+               choices[first] >> NPUPROF_EVENT_NUMBER_BITS)
         length++;
     return length;
+}
+
+/* A U85 has one count for each port. The others have two, of which Arm's driver gives the external
+ * port's first to commands and its second to constants. */
+static uint32_t external_count(int channel, uint32_t counters)
+{
+    enum {
+        U85_EXTERNAL = 1,
+        AXI1_COMMANDS = 2,
+        AXI1_CONSTANTS = 3,
+        COMMANDS_CHANNEL = 0
+    };
+
+    if (counters > COMMON_COUNTERS)
+        return U85_EXTERNAL;
+    return channel == COMMANDS_CHANNEL ? AXI1_COMMANDS : AXI1_CONSTANTS;
 }
 
 static void fill_turn(struct npuprof_turn *turn, const uint16_t *choices, uint32_t count,
@@ -27,6 +44,9 @@ static void fill_turn(struct npuprof_turn *turn, const uint16_t *choices, uint32
     turn->count = (uint8_t)count;
     if (channel != NPUPROF_ALL_CHANNELS)
         turn->channel = (uint16_t)((uint32_t)channel | NPUPROF_CHANNEL_RESTRICT);
+    if (choices[0] & NPUPROF_CHOICE_EXTERNAL)
+        turn->channel |=
+            (uint16_t)(external_count(channel, counters) << NPUPROF_LATENCY_SELECT_SHIFT);
     for (uint32_t i = 0; i < count; i++) {
         turn->events[i] = npuprof_choice_number(choices[i]);
         if (choices[i] == NPUPROF_EVENT_NPU_IDLE)

@@ -113,12 +113,14 @@ static const struct meaning bus_meanings[] = {
 };
 
 static const struct meaning preset_meanings[] = {
-    {"default", "A first look, in one run"},
+    {"default", "Enough to break the cycles down"},
+    {"basic", "A first look, in one run"},
     {"memory", "Traffic on each port"},
     {"compute", "How busy each unit is"},
     {"stalls", "What the units wait for"},
-    {"bottleneck", "Enough to say what bounds each layer"},
+    {"bottleneck", "The default, and every other stall"},
     {"channels", "Whose traffic it is: weights, feature maps or DMA"},
+    {"latency", "How long each memory takes to answer"},
     {"all", "Every event, in turns"},
     {NULL, NULL},
 };
@@ -222,6 +224,8 @@ static char *spell_choices(enum npuprof_product product, const uint16_t *choices
         if (channel != NPUPROF_ALL_CHANNELS)
             g_string_append_printf(list, "%c%s", NPUPROF_CHANNEL_SEPARATOR,
                                    npuprof_channel_name(product, channel));
+        if (*choices & NPUPROF_CHOICE_EXTERNAL)
+            g_string_append(list, NPUPROF_EXTERNAL_SUFFIX);
     }
     return g_string_free(list, FALSE);
 }

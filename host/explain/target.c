@@ -61,7 +61,7 @@ static void append_missing(GString *text, const struct study *study, const struc
 
     if (!known(floors->macs + port_peak_beats(&ports[PORT_SRAM]) +
                port_peak_beats(&ports[PORT_EXTERNAL])))
-        g_ptr_array_add(needs, "the 'default' preset's counts");
+        g_ptr_array_add(needs, "the 'basic' preset's counts");
     if (!known(floors->output_unit))
         g_ptr_array_add(needs, "the 'compute' preset's counts");
     if (study->npu.kind == NPU_UNKNOWN)

@@ -77,7 +77,7 @@ TEST(the_default_events_are_the_default_preset)
         memset(&named, 0, sizeof named);
         rig_job(rig, &payload, 1000);
         assert_int_equal(npuprof_read_job(&rig->profiler, &unnamed), 0);
-        assert_int_equal(npuprof_select_events(&rig->profiler, "default"), 1);
+        assert_int_equal(npuprof_select_events(&rig->profiler, "basic"), 1);
         rig_job(rig, &payload, 1000);
         assert_int_equal(npuprof_read_job(&rig->profiler, &named), 0);
         assert_memory_equal(&unnamed, &named, sizeof named);
@@ -299,7 +299,7 @@ TEST(random_programs_keep_exact_totals)
         uint64_t cycles = 0, macs = 0;
 
         rig->clock = g_rand_int(random);
-        assert_true(npuprof_select_events(&rig->profiler, seed % 5 ? "default" : "bottleneck") > 0);
+        assert_true(npuprof_select_events(&rig->profiler, seed % 5 ? "basic" : "bottleneck") > 0);
         for (int step = 0; step < 60 || npuprof_pending(&rig->profiler); step++) {
             int stream = g_rand_int_range(random, 0, 3), action = g_rand_int_range(random, 0, 12);
 

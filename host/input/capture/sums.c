@@ -77,8 +77,12 @@ static const char *event_name(enum npu_kind kind, unsigned number, unsigned chan
     if (event && channel_register & NPUPROF_CHANNEL_RESTRICT && npuprof_event_has_channel(number)) {
         const char *channel =
             npuprof_channel_name(npu_product(kind), channel_register & NPUPROF_CHANNEL_MASK);
+        /* Only a choice of the external port sets these bits. */
+        bool is_external =
+            npuprof_event_is_latency(number) && channel_register & NPUPROF_LATENCY_SELECT_MASK;
         g_autofree char *whole =
-            g_strdup_printf("%s%c%s", name, NPUPROF_CHANNEL_SEPARATOR, channel ? channel : "?");
+            g_strdup_printf("%s%c%s%s", name, NPUPROF_CHANNEL_SEPARATOR, channel ? channel : "?",
+                            is_external ? NPUPROF_EXTERNAL_SUFFIX : "");
 
         return g_intern_string(whole);
     }
