@@ -13,7 +13,7 @@ from board import run_board
 
 DETERMINISTIC = True
 
-WRAPPER, DRIVER = "__wrap_ethosu_invoke_v3", "ethosu_invoke_v3"
+WRAPPER, DRIVER = "__wrap_ethosu_invoke_v3", ["ethosu_invoke_async", "ethosu_wait"]
 LSTM = CORPUS / "compiled/mnist_lstm__u85-256__v5.1.0/mnist_lstm_vela.tflite"
 
 
@@ -27,17 +27,18 @@ def deepest(result: Any, function: str) -> int:
 
 def cost_figures() -> Iterator[Figure]:
     model = compiled("classifier", "ethos-u85-256").model
-    options: dict[str, Any] = {"firmware": "isolated-caller", "watch": [WRAPPER, DRIVER]}
+    options: dict[str, Any] = {"firmware": "isolated-caller", "watch": [WRAPPER, *DRIVER]}
     segments = len(run_board(model, "isolated", inferences=1, **options).truth["jobs"])
     # In a buffer of the size that npuprof_isolated.h asks for.
     result = run_board(model, "isolated", inferences=1, set=f"segments={segments}", **options)
     assert has_every_row(result, model)
     (printed,) = re.findall(r"RAM: (\d+)", result.console)
     without, full = size_of("footprint-unisolated"), size_of("footprint-full")
-    stack = deepest(result, WRAPPER) - deepest(result, DRIVER)
+    stack = deepest(result, WRAPPER) - max(deepest(result, function) for function in DRIVER)
     ram = int(printed) + full.ram - without.ram + stack
     calls = result.truth["calls"]
-    own = calls[WRAPPER][0]["instructions"] - sum(call["instructions"] for call in calls[DRIVER])
+    in_driver = sum(call["instructions"] for function in DRIVER for call in calls[function])
+    own = calls[WRAPPER][0]["instructions"] - in_driver
 
     flash = full.flash - without.flash
     yield Figure(

@@ -211,7 +211,7 @@ def test_the_pack_lists_the_sources_of_the_tree(prefix):
         f"{folder}/{name}"
         for folder in ("adapters", "firmware", "format")
         for name in files_under(ROOT / folder)
-        if name.endswith((".c", ".cpp"))
+        if name.endswith((".c", ".cpp")) and not name.startswith("single-file/")
     }
     needs_a_linker_flag = {"adapters/executorch/timed_copies.cpp"}
 

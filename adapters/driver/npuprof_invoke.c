@@ -1,12 +1,14 @@
 /* The one wrapper of Arm's ethosu_invoke_v3. It serves the polling sampler, isolated mode and the
  * single file. Link with --wrap=ethosu_invoke_v3; docs/boards.md has the other ways.
  *
- * A call passes two stages: isolation may cut it into several jobs, and each job is then run. The
- * first is linked only if the program calls npuprof_ethosu_isolate. */
+ * A call passes two stages: isolation may cut it into several jobs, and each job is then run.
+ * Isolation and polling are reached through pointers, so that a program links only what it turns
+ * on. */
 #include "invoke.h"
 
 #if NPUPROF_ENABLE
 
+#include "../../firmware/src/compiler.h"
 #include "../../firmware/src/polling.h"
 #include "../cortex-m/npuprof_cortex_m.h"
 #include "npuprof_isolated.h"
@@ -15,12 +17,11 @@
 #define MAX_POLLED_NPUS 4
 #define CACHE_LINE_BYTES 32u
 
-typedef int npuprof_stage(const struct npuprof_call *call);
-
 /* Running a job */
 
 static struct npuprof_poll polls[MAX_POLLED_NPUS];
 static uint32_t (*polling_clock)(void *profiler);
+static void (*follow_job)(struct ethosu_driver *drv);
 
 NPUPROF_WEAK void npuprof_yield(void) {}
 
@@ -35,9 +36,19 @@ void npuprof_polling_set_clock(uint32_t (*clock)(void *profiler))
     polling_clock = clock;
 }
 
+static void poll_job(struct ethosu_driver *drv)
+{
+    const volatile void *registers = npuprof_ethosu_registers(drv);
+
+    for (const struct npuprof_poll *poll = polls; poll < polls + MAX_POLLED_NPUS; poll++)
+        if (poll->period && poll->profiler->config.registers == registers)
+            (void)npuprof_poll(poll, npuprof_job_goes_on, drv);
+}
+
 /* The begin hook calls it, in the thread that will wait. */
 void npuprof_polling_set_timer(void *profiler, uint32_t first, uint32_t period)
 {
+    follow_job = poll_job;
     for (struct npuprof_poll *poll = polls; poll < polls + MAX_POLLED_NPUS; poll++) {
         if (!poll->profiler || poll->profiler == profiler) {
             *poll = (struct npuprof_poll){profiler, first, period, polling_clock, NULL};
@@ -51,22 +62,19 @@ void npuprof_polling_set_timer(void *profiler, uint32_t first, uint32_t period)
 #else
 /* Some drivers' blocking wait maintains the cache while the NPU runs, so it is left until the end.
  */
-static int run_job(const struct npuprof_call *call)
+static OUT_OF_LINE int run_job(const struct npuprof_call *call)
 {
-    const volatile void *registers = npuprof_ethosu_registers(call->drv);
-
     if (npuprof_call_start(call) < 0)
         return -1;
-    for (const struct npuprof_poll *poll = polls; poll < polls + MAX_POLLED_NPUS; poll++)
-        if (poll->period && poll->profiler->config.registers == registers)
-            (void)npuprof_poll(poll, npuprof_job_goes_on, call->drv);
+    if (follow_job)
+        follow_job(call->drv);
     return ethosu_wait(call->drv, true);
 }
 #endif
 
 /* Isolation */
 
-static npuprof_stage *isolate;
+static int (*isolate)(struct npuprof_call *call);
 
 #ifndef NPUPROF_SINGLE_FILE
 static const struct npuprof_isolation *isolated;
@@ -102,7 +110,7 @@ static bool isolates(const struct npuprof_call *call)
            call->regions <= MAX_REGIONS;
 }
 
-static int run_isolated(const struct npuprof_call *call)
+static int run_isolated(struct npuprof_call *call)
 {
     const struct npuprof_isolation *isolation = isolated;
     const size_t payload_bytes = (size_t)call->payload_bytes;
@@ -113,22 +121,22 @@ static int run_isolated(const struct npuprof_call *call)
      * volatile, or the compiler would turn the loop into calls of the C library. */
     uint64_t bases[MAX_REGIONS];
     size_t sizes[MAX_REGIONS];
-    struct npuprof_call segment = *call;
 
     for (int i = 0; i < call->regions; i++) {
         bases[i] = ((const volatile uint64_t *)call->bases)[i];
         if (call->sizes)
             sizes[i] = ((const volatile size_t *)call->sizes)[i];
     }
-    segment.bases = bases;
-    segment.sizes = call->sizes ? sizes : NULL;
+    call->bases = bases;
+    if (call->sizes)
+        call->sizes = sizes;
 
     /* Without it the driver resets the NPU before each segment. What the call returns differs
      * between releases, and a failure shows again in the first segment. */
     (void)ethosu_request_power(call->drv);
     if (isolation->before_invoke)
         isolation->before_invoke(call->drv, call->payload, payload_bytes);
-    int error = npuprof_invoke(isolation, call->payload, payload_bytes, run_segment, &segment);
+    int error = npuprof_invoke(isolation, call->payload, payload_bytes, run_segment, call);
     ethosu_release_power(call->drv);
     return error;
 }
@@ -156,8 +164,6 @@ static int run_on_any(struct npuprof_call *call)
     ethosu_release_driver(call->drv);
     return error;
 }
-#else
-#define run_on_any npuprof_call_whole
 #endif
 
 #endif
@@ -168,8 +174,13 @@ int __wrap_ethosu_invoke_v3(struct ethosu_driver *drv, const void *payload, int 
     struct npuprof_call call = {drv, payload, payload_bytes, bases, sizes, regions, user_arg};
 
 #if NPUPROF_ENABLE
+#if defined(ETHOSU_MULTI_VARIANT)
     if (!drv)
         return run_on_any(&call);
+#elif defined(ETHOSU_MULTI_DEVICE) /* of development drivers, which choose in another way */
+    if (!drv)
+        return npuprof_call_whole(&call);
+#endif
     return isolate ? isolate(&call) : run_job(&call);
 #else
     return npuprof_call_whole(&call);

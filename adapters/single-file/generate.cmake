@@ -58,7 +58,13 @@ file(STRINGS ${root}/CMakeLists.txt project REGEX "^project")
 string(REGEX MATCH "[0-9.]+" version "${project}")
 set(notice "/* Generated from the sources of npuprof ${version}. Do not edit it.\n * SPDX-License-Identifier: Apache-2.0 */\n")
 
-set(program "${notice}#define NPUPROF_SINGLE_FILE\n")
+set(program "${notice}#define NPUPROF_SINGLE_FILE
+
+/* Clang excuses an unused inline function only in a header. */
+#ifdef __clang__
+#pragma clang diagnostic ignored \"-Wunused-function\"
+#endif
+")
 add_source(${root}/adapters/driver/npuprof_invoke.c)
 string(APPEND program "\n#if NPUPROF_ENABLE\n")
 foreach(path ${library} ${root}/format/events.c ${here}/shared_pmu.c ${here}/single_file.c)

@@ -16,7 +16,7 @@ static void print_usage(FILE *file)
           "A layer-by-layer profiler for Arm Ethos-U55, U65 and U85.\n\nCommands:\n",
           file);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-        fprintf(file, "  %-9s%s\n", commands[i]->name, commands[i]->purpose);
+        fprintf(file, "  %-10s%s\n", commands[i]->name, commands[i]->purpose);
     fputs("\n'npuprof COMMAND --help' lists a command's options.\n"
           "'npuprof report --sample' shows a simulated report, with no board.\n",
           file);
