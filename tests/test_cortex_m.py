@@ -40,3 +40,11 @@ def test_no_period_starves_the_program(period):
     faults = ["tail-chaining", "slow-registers=100"]
     run = run_image("bare-metal", sample_period=period, fault=faults, max_instructions=5_000_000)
     assert_layers_bound_truth(run, model())
+
+
+def test_the_programs_own_tick_samples_asynchronous_jobs():
+    network = model("cascade")
+    run = run_image("own-tick", network, settings={"tick": 2003}, inferences=16)
+    capture = run.report("--model", network)
+    assert capture["samples"]["kept"] == pytest.approx(capture["npu_cycles"] / 2003, rel=0.02)
+    assert_layers_bound_truth(run, network)

@@ -8,7 +8,6 @@
 
 #if NPUPROF_ENABLE
 
-#include "../../firmware/src/compiler.h"
 #include "../../firmware/src/polling.h"
 #include "../cortex-m/npuprof_cortex_m.h"
 #include "npuprof_isolated.h"
@@ -62,10 +61,12 @@ void npuprof_polling_set_timer(void *profiler, uint32_t first, uint32_t period)
 #else
 /* Some drivers' blocking wait maintains the cache while the NPU runs, so it is left until the end.
  */
-static OUT_OF_LINE int run_job(const struct npuprof_call *call)
+static int run_job(const struct npuprof_call *call)
 {
-    if (npuprof_call_start(call) < 0)
-        return -1;
+    int error = npuprof_call_start(call);
+
+    if (error < 0)
+        return error;
     if (follow_job)
         follow_job(call->drv);
     return ethosu_wait(call->drv, true);
@@ -74,10 +75,12 @@ static OUT_OF_LINE int run_job(const struct npuprof_call *call)
 
 /* Isolation */
 
-static int (*isolate)(struct npuprof_call *call);
+static struct {
+    int (*run)(struct npuprof_call *call);
+    const struct npuprof_isolation *settings;
+} isolating;
 
 #ifndef NPUPROF_SINGLE_FILE
-static const struct npuprof_isolation *isolated;
 
 static int run_segment(void *context, const void *payload, size_t payload_bytes)
 {
@@ -103,7 +106,7 @@ static int run_segment(void *context, const void *payload, size_t payload_bytes)
     return run_job(call);
 }
 
-static bool isolates(const struct npuprof_call *call)
+static bool isolates(const struct npuprof_isolation *isolated, const struct npuprof_call *call)
 {
     return isolated && isolated->profiler && isolated->profiler->config.mode == NPUPROF_ISOLATED &&
            (!isolated->driver || isolated->driver == call->drv) && call->regions >= 0 &&
@@ -112,10 +115,9 @@ static bool isolates(const struct npuprof_call *call)
 
 static int run_isolated(struct npuprof_call *call)
 {
-    const struct npuprof_isolation *isolation = isolated;
-    const size_t payload_bytes = (size_t)call->payload_bytes;
+    const struct npuprof_isolation *isolation = isolating.settings;
 
-    if (!isolates(call))
+    if (!isolates(isolation, call))
         return run_job(call);
     /* TFLM keeps the regions in the arena that the segments write. They are copied through
      * volatile, or the compiler would turn the loop into calls of the C library. */
@@ -135,16 +137,17 @@ static int run_isolated(struct npuprof_call *call)
      * between releases, and a failure shows again in the first segment. */
     (void)ethosu_request_power(call->drv);
     if (isolation->before_invoke)
-        isolation->before_invoke(call->drv, call->payload, payload_bytes);
-    int error = npuprof_invoke(isolation, call->payload, payload_bytes, run_segment, call);
+        isolation->before_invoke(call->drv, call->payload, (size_t)call->payload_bytes);
+    int error =
+        npuprof_invoke(isolation, call->payload, (size_t)call->payload_bytes, run_segment, call);
     ethosu_release_power(call->drv);
     return error;
 }
 
 void npuprof_ethosu_isolate(const struct npuprof_isolation *isolation)
 {
-    isolated = isolation;
-    isolate = run_isolated;
+    isolating.settings = isolation;
+    isolating.run = run_isolated;
 }
 #endif
 
@@ -160,7 +163,7 @@ static int run_on_any(struct npuprof_call *call)
     call->drv = ethosu_reserve_driver_ex(product, log2_macs);
     if (!call->drv)
         return -1;
-    int error = isolate ? isolate(call) : run_job(call);
+    int error = isolating.run ? isolating.run(call) : run_job(call);
     ethosu_release_driver(call->drv);
     return error;
 }
@@ -181,7 +184,7 @@ int __wrap_ethosu_invoke_v3(struct ethosu_driver *drv, const void *payload, int 
     if (!drv)
         return npuprof_call_whole(&call);
 #endif
-    return isolate ? isolate(&call) : run_job(&call);
+    return isolating.run ? isolating.run(&call) : run_job(&call);
 #else
     return npuprof_call_whole(&call);
 #endif
