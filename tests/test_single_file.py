@@ -218,9 +218,16 @@ def test_it_defines_nothing_that_a_vendor_may_own():
 
 
 def test_arms_linker_gets_its_own_names(tmp_path):
-    folders = [f"-I{ROOT / name}" for name in ("firmware/include", "board/firmware/driver")]
-    wrapper = ROOT / "adapters" / "driver" / "npuprof_invoke.c"
-    command = ["clang", "-D__ARMCC_VERSION=6220000", *folders, "-c", wrapper]
+    driver, source = ROOT / "board/firmware/driver", BUILD / "single-file" / "npuprof.c"
+    command = [
+        "clang",
+        "-D__ARMCC_VERSION=6220000",
+        "-Wall",
+        "-Werror",
+        f"-I{driver}",
+        "-c",
+        source,
+    ]
     subprocess.run([*command, "-o", tmp_path / "wrapper.o"], check=True)
     symbols = subprocess.check_output(["nm", tmp_path / "wrapper.o"], text=True)
     assert "T $Sub$$ethosu_invoke_v3" in symbols and "U $Super$$ethosu_invoke_v3" in symbols
