@@ -56,6 +56,7 @@ def assert_one_inference(result, *flags):
     run = result.report(*flags)
     sheet = support.npuprof("report", "-", *flags, "--format=csv", input=result.console).stdout
     row = next(csv.DictReader(sheet.splitlines()))
+    assert run["per_inference"]["npu_cycles"] == pytest.approx(whole, rel=1e-12)
     assert mean(run) == whole and len(run["counters"]) >= 3
     for event in run["counters"]:
         assert float(row[f"total_{event}"]) == pytest.approx(counters[event])
@@ -182,10 +183,19 @@ def test_a_loop_or_a_branch_is_part_of_its_inference(tmp_path, name, form, mode)
         run = result.report(*flags)
         assert run["inferences"] == len(FLOWS[name][1])
         assert run["per_inference"]["npu_cycles"] == pytest.approx(true_cycles)
+        if mode == "sampled":
+            assert run["per_inference"]["in_place_cycles"] == pytest.approx(true_cycles)
     if "(" not in form:
         assert all("partial-report" in codes(run) for run in result.report_runs())
     assert budget_status(tmp_path, result) == ("(" not in form)
     assert budget_status(tmp_path, result, "-m", model) == 0
+
+
+def test_a_model_with_a_loop_is_one_run_in_isolated_mode():
+    model = compiled(looping(), "ethos-u85-256").model
+    whole = run_board(model, inferences=1).totals()[0]
+    run = run_board(model, "isolated", inferences=4).report("-m", model)
+    assert run["per_inference"]["npu_cycles"] == whole and not damage(run)
 
 
 def test_a_loop_that_was_cut_short_has_no_count_of_inferences():

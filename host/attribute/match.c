@@ -15,7 +15,9 @@ GHashTable *match_hashes(const struct model *model)
         g_hash_table_insert(counts, hash, GUINT_TO_POINTER(count + 1));
     }
     /* The subgraphs of a .pte are its methods, and each of those runs straight through. */
-    FOR_EACH (const struct step, step, g_str_equal(model->container, "pte") ? NULL : model->steps)
+    if (g_str_equal(model->container, "pte"))
+        return counts;
+    FOR_EACH (const struct step, step, model->steps)
         if (step->stream >= 0 && step->subgraph > 0)
             g_hash_table_insert(
                 counts, GUINT_TO_POINTER(stream_at(model, (guint)step->stream)->hash), NULL);

@@ -1,5 +1,7 @@
 #include "input/capture/groups.h"
 
+#define ROUNDING_ERROR 1e-6
+
 static void group_free(void *item)
 {
     struct group *group = item;
@@ -404,6 +406,9 @@ void count_inferences(const struct capture_sums *sums, const struct group *group
                      "part of a model with a loop or a branch. Name the model with --model, or put "
                      "each inference in a region.");
     run->inferences = begun;
-    if (!is_whole && inference_cycles > 0)
-        run->inferences = round(run->npu_cycles / inference_cycles * 1e6) / 1e6;
+    if (!is_whole && inference_cycles > 0) {
+        double worth = run->npu_cycles / inference_cycles;
+
+        run->inferences = fabs(worth - round(worth)) < ROUNDING_ERROR ? round(worth) : worth;
+    }
 }

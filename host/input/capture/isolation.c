@@ -308,7 +308,7 @@ static void make_means(const struct capture_sums *sums, const struct group *grou
         double each = known_or(ratio(runs_of(sums, from), run->inferences), 0);
         bool is_counted = is_conditional(sums, from->hash) ? known(run->inferences) : is_marked;
 
-        if (!is_counted || jobs_lost(sums) > 0 || !from->isolation ||
+        if (!is_counted || is_silent || jobs_lost(sums) > 0 || !from->isolation ||
             from->isolation->records < sums->flushes)
             each = fmax(ceil(each), 1);
         if (!is_counted && is_conditional(sums, from->hash) && i == 0)
