@@ -5,6 +5,7 @@ None of that is silicon. The table of disagreements is in the README beside the 
 
 import csv
 import re
+import shutil
 
 import pytest
 from explained import finding, of_severity, shares, verdict, what_if
@@ -109,6 +110,12 @@ def test_twice_the_macs_of_the_fpga(name):
     assert low <= 1 - fvp_cycles(name, "u85-2048") / fvp_cycles(name, "u85-1024") <= high
 
 
+def test_twice_the_macs_with_the_model():
+    run = explained("fvp_yolo_u85-1024.log", *model("yolo/u85-1024"))
+    low, high = what_if(run, "twice-the-macs")
+    assert 0.05 < low <= 1 - fvp_cycles("yolo", "u85-2048") / run["npu_cycles"] <= high
+
+
 @pytest.mark.parametrize("npu, twice", [("u55-128", "u55-256"), ("u85-128", "u85-256")])
 def test_a_log_of_cycles_and_beats_gets_a_verdict_with_its_model(npu, twice):
     assert verdict(explained(f"fvp_yolo_{npu}.log", *system(npu))) == "undecided"
@@ -134,6 +141,11 @@ def test_no_sweep_on_the_simulator_contradicts_what_is_said():
     assert flash["ext_bytes_per_cycle"] > 10 * flash["ext_latency"]
 
 
+def test_a_bound_without_advice_says_what_would_give_some():
+    run = explained("fvp_rnnoise_u55-256.log", *system("u55-256"))
+    assert "To learn what faster memory would save" in run["metrics"]["evidence"]
+
+
 def test_no_floor_is_above_the_run():
     run = explained("fvp_rnnoise_u55-256.log", *system("u55-256"), "--target-latency=0.1ms")
     (floor,) = re.findall(r"external memory ([\d.]+) ms", of_severity(run, "verdict")[1]["message"])
@@ -157,6 +169,22 @@ def test_channels_that_double_the_traffic(odd, even):
     saved = slow["npu_cycles"] - fast["npu_cycles"]
     assert advice["least_saving_cycles"] <= saved <= advice["saving_cycles"]
     assert "channel-traffic" not in codes(fast)
+    assert {"dw_c143": "(143 to 144)", "conv_cout95": "(95 to 96)"}[odd] in advice["message"]
+
+
+def test_a_layer_cut_into_slices_keeps_its_channels_without_the_database(tmp_path):
+    alone = shutil.copy(model("ops/dw_c143")[1], tmp_path)
+    run = explained("fpga_op_dw_c143.log", "--model", alone)
+    assert "(143 to 144)" in finding(run, "channel-traffic")["message"]
+
+
+def test_the_forecast_shows_the_waits_for_writes_that_no_counted_event_does():
+    assert shares(explained("fpga_op_conv_base.log"))["unexplained"] > 0.5
+    run = explained("fpga_op_conv_base.log", *model("ops/conv_base"))
+    (maps,) = [item for item in run["breakdown"] if item["cause"] == "feature-maps"]
+    assert maps["from"] == "forecast"
+    assert maps["share"] > 0.5
+    assert shares(run)["unexplained"] < 0.1
 
 
 @pytest.mark.parametrize("with_model", [False, True])
@@ -177,6 +205,17 @@ def test_float_inputs_are_not_called_fallbacks():
     run = pytorch("transformer")
     assert "int8 inputs and outputs" in finding(run, "float-inputs")["message"]
     assert not {"move-operators", "layout-transposes"} & codes(run)
+
+
+def test_the_verdict_names_the_output_unit_if_it_works_longer_than_the_macs():
+    message = finding(pytorch("transformer"), "bound-macs")["message"]
+    assert message.startswith("Bound by the MACs and the output unit. The MACs work in 53%")
+
+
+def test_a_forecast_that_the_run_beats_gives_no_range():
+    run = pytorch("transformer")
+    assert run["forecast"]["cycles"] > 1.3 * run["per_inference"]["npu_cycles"]
+    assert "ideal-memory" not in {item["change"] for item in run["what_if"]}
 
 
 def test_fallbacks_and_transposes_are_named():

@@ -7,6 +7,8 @@
  * port carries mostly weights. */
 #define READS_PER_WRITE 4
 #define MIN_EXTERNAL_SHARE 0.02
+/* With more than this unexplained, the stall events have missed the main wait. */
+#define MUCH_UNEXPLAINED 0.25
 
 double stretch_working(const struct stretch *stretch)
 {
@@ -100,6 +102,24 @@ static double forecast_for(const struct stretch *stretch, enum cause cause, doub
     return UNKNOWN;
 }
 
+/* The stall events miss the waits for writes, for DMAs and for commands. The forecast has them. */
+static void complete_from_forecast(struct stretch *stretch)
+{
+    double *left = &stretch->cycles[CAUSE_UNEXPLAINED];
+
+    if (!stretch->follows_forecast || !(*left > MUCH_UNEXPLAINED * stretch->activity.cycles))
+        return;
+    for (enum cause cause = CAUSE_WEIGHTS; cause < CAUSE_UNEXPLAINED; cause++) {
+        double missed = stretch->forecast.by_cause[cause] - stretch->cycles[cause];
+
+        if (missed > 0 && *left > 0) {
+            stretch->cycles[cause] += fmin(missed, *left);
+            stretch->grounds[cause] = GROUNDS_FORECAST;
+            *left -= fmin(missed, *left);
+        }
+    }
+}
+
 void stretch_break_down(const struct study *study, struct stretch *stretch, const double *at_least)
 {
     const struct activity *activity = &stretch->activity;
@@ -129,6 +149,7 @@ void stretch_break_down(const struct study *study, struct stretch *stretch, cons
         left -= known_or(stretch->cycles[cause], 0);
     }
     stretch->cycles[CAUSE_UNEXPLAINED] = left;
+    complete_from_forecast(stretch);
 }
 
 GArray *stretch_shares(const struct stretch *stretch)

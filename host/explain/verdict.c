@@ -216,6 +216,10 @@ static void judge_npu(struct study *study, GString *evidence)
                !known(study->speeds[PORT_EXTERNAL])) {
         append_sentence(evidence, "To tell latency from bandwidth, give --external-speed or count "
                                   "the 'bottleneck' preset.");
+    } else if (bound_is_memory(run->bound) && !known(stretch_macs(run)) &&
+               !study->profile->model_path) {
+        append_sentence(evidence, "To learn what faster memory would save, give --model or count "
+                                  "the 'bottleneck' preset.");
     }
 }
 
@@ -243,16 +247,28 @@ static bool judge_cpu(const struct study *study, enum bound *bound, GString *evi
     return true;
 }
 
+/* The MACs are served first, so they can lead the breakdown and yet work for less time. */
+static bool both_units_bound(const struct stretch *run)
+{
+    return stretch_busier_unit(run) == BOUND_MACS && stretch_output_unit(run) > stretch_macs(run);
+}
+
+static const char *units_title(const struct stretch *run)
+{
+    return both_units_bound(run) ? "computing" : bounds[stretch_busier_unit(run)].title;
+}
+
 static void add_verdict(struct study *study, enum bound bound, const char *evidence)
 {
     static const char *const limit_titles[MEMORY_LIMIT_COUNT] = {"", " latency", " bandwidth"};
     const struct stretch *run = &study->run;
-    bool is_mixed = bound == BOUND_MIXED;
-    const char *unit =
-        stretch_busier_unit(run) == BOUND_MACS ? "both the MACs and " : "both the output unit and ";
+    g_autofree char *title =
+        bound == BOUND_MIXED
+            ? g_strdup_printf("both %s and %s", units_title(run), bounds[run->memory].title)
+        : bound == BOUND_MACS && both_units_bound(run) ? g_strdup("the MACs and the output unit")
+                                                       : g_strdup(bounds[bound].title);
     struct finding *verdict =
-        findings_add(study->findings, bounds[bound].finding, "Bound by %s%s%s. %s",
-                     is_mixed ? unit : "", bounds[is_mixed ? run->memory : bound].title,
+        findings_add(study->findings, bounds[bound].finding, "Bound by %s%s. %s", title,
                      limit_titles[study->profile->metrics.memory_limit], evidence);
 
     g_strchomp(verdict->message);

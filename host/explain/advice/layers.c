@@ -57,8 +57,9 @@ static void advise_on_first_layer(struct study *study)
                         least_of_macs_saved(study, item, macs * (1 - left_by_folding(conv))),
                         macs - fmax(macs * filled, stretch_output_unit(&item->stretch)),
                     });
-        targets_advise(&targets, study, FINDING_FEW_INPUT_CHANNELS, "Widen the input of ", after,
-                       "Its MAC cycles, down to those of a full array or of the output unit.");
+        targets_advise(
+            &targets, study, FINDING_FEW_INPUT_CHANNELS, "Widen the input of ", after,
+            "The MACs' time falls until the array is full, or the output unit is the limit.");
         return;
     }
 }
@@ -106,7 +107,7 @@ static void advise_on_transposes(struct study *study)
         targets_advise(&targets, study, FINDING_LAYOUT_TRANSPOSES,
                        "Remove the transposes between layouts: ",
                        ". Keep inputs and outputs channels-last (NHWC), as the NPU has them.",
-                       "Their time. Some of it may overlap their neighbours'.");
+                       "From part of the transposes' time to all of it.");
 }
 
 static bool only_output_unit_works(const struct row *row)
@@ -135,7 +136,7 @@ static void advise_on_output_unit(struct study *study)
                        "Cut the layers that only the output unit runs: ",
                        ". Fold scales and offsets into a convolution, and prefer ReLU and batch "
                        "normalisation.",
-                       "From part of the longest one's time to all of theirs.");
+                       "From part of the longest layer's time to the time of all these layers.");
 }
 
 static void advise_on_16_bits(struct study *study)
@@ -155,7 +156,18 @@ static void advise_on_16_bits(struct study *study)
         targets_advise(&targets, study, FINDING_16_BIT_LAYERS,
                        "Quantise to 8 bits, where accuracy allows: ",
                        ". At 16 bits the MACs run at half the rate, and move twice the bytes.",
-                       "Half of their time, or part of half of their MAC cycles.");
+                       "At most, these layers take half as long.");
+}
+
+/* Vela may cut a layer into slices of channels. The distance between pixels shows the whole. */
+static unsigned stored_depth(const struct feature_map *map)
+{
+    uint64_t gaps = (uint64_t)map->height * map->width - 1;
+    uint64_t span = (map->access.end - map->access.address) / MAX(map->bits / 8, 1);
+
+    if (gaps == 0 || span <= map->depth || (span - map->depth) % gaps != 0)
+        return map->depth;
+    return (unsigned)CLAMP((span - map->depth) / gaps, map->depth, G_MAXUINT16);
 }
 
 /* A dense output is written 16 channels at a time, so at other depths each write straddles two
@@ -170,15 +182,16 @@ static struct saving split_beats(const struct study *study, const struct row *ro
 
     FOR_EACH (const struct operation, kernel, row->operations) {
         const struct cost *cost = &costs[kernel - first];
-        double bytes = (double)kernel->ofm.access.bytes, channels = kernel->ofm.depth;
+        double bytes = (double)kernel->ofm.access.bytes;
+        unsigned channels = stored_depth(&kernel->ofm);
 
-        if (kernel->kind == OPERATION_DMA || kernel->ofm.depth % BRICK == 0 ||
-            rounded_up(kernel->ofm.depth, BRICK) > MAX_ROUNDING * channels ||
+        if (kernel->kind == OPERATION_DMA || channels % BRICK == 0 ||
+            rounded_up(channels, BRICK) > MAX_ROUNDING * channels ||
             !(bytes > 0 && cost->write_bytes[PORT_EXTERNAL] >= MIN_TRAFFIC_FACTOR * bytes))
             continue;
         double extra = cost->write_bytes[PORT_EXTERNAL] - bytes;
 
-        *depth = kernel->ofm.depth;
+        *depth = channels;
         saving.low += LEAST_OF_CEILING * extra / speed;
         /* Whatever reads it, and an input of the same depth, may pay as much again. */
         saving.high += 2 * extra / speed;

@@ -20,7 +20,8 @@ static void report_mode(struct study *study, enum bound cause, const char *misma
     struct saving saving = {0, study->savings[UPGRADE_IDEAL_MEMORY].high};
 
     if (!study_is_held_by(study, cause) ||
-        !advice_add(study, FINDING_MEMORY_MODE, mismatch, saving, "What ideal memory would save."))
+        !advice_add(study, FINDING_MEMORY_MODE, mismatch, saving,
+                    "It cannot save more than ideal memory would."))
         findings_add(study->findings, FINDING_MEMORY_MODE, "%s", mismatch)->severity =
             SEVERITY_WARNING;
 }
@@ -33,7 +34,7 @@ void study_advise_on_arena(struct study *study)
         advice_add(study, FINDING_MOVE_ARENA,
                    "Put the arena in SRAM, or give Vela a larger --arena-cache-size: feature maps "
                    "pass through external memory.",
-                   saving, "What the whole arena in SRAM would save.");
+                   saving, "The range is for moving the whole arena.");
 }
 
 void study_advise_on_memory_mode(struct study *study)

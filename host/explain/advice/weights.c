@@ -360,9 +360,10 @@ static void advise_in_general(struct study *study)
         return;
     g_autofree char *change = g_strdup_printf(
         "Move weights into SRAM: the NPU reads %s from external memory.%s", bytes_text(reads).text,
-        known(study->work.weight_bytes) ? "" : " With --model, npuprof shows which gain most.");
+        known(study->work.weight_bytes) ? ""
+                                        : " To see which gain most, give the log and --model.");
     advice_add(study, FINDING_MOVE_WEIGHTS, change, study->savings[UPGRADE_WEIGHTS_IN_SRAM],
-               "What all of them would save.");
+               "The range is for moving all of the weights.");
 }
 
 void study_advise_on_weights(struct study *study)

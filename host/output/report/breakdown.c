@@ -25,9 +25,13 @@ void section_what_ifs(const struct output *output, const struct profile *profile
 
     for (guint i = 0; profile->what_ifs && i < profile->what_ifs->len; i++) {
         const struct what_if *what_if = &g_array_index(profile->what_ifs, struct what_if, i);
+        const char *title = upgrade_titles[what_if->change];
 
-        add_clause(clauses, "; ", "%.0f%% to %.0f%% with %s", 100 * what_if->low,
-                   100 * what_if->high, upgrade_titles[what_if->change]);
+        if (round(100 * what_if->low) == round(100 * what_if->high))
+            add_clause(clauses, "; ", "about %.0f%% with %s", round(100 * what_if->high), title);
+        else
+            add_clause(clauses, "; ", "%.0f%% to %.0f%% with %s", round(100 * what_if->low),
+                       round(100 * what_if->high), title);
     }
     if (clauses->len)
         prose_paragraph(output, STYLE_PLAIN, "The NPU's time should fall by %s.", clauses->str);
