@@ -8,7 +8,7 @@ import re
 import shutil
 
 import pytest
-from explained import finding, of_severity, shares, verdict, what_if
+from explained import explain, finding, of_severity, shares, verdict, what_if
 from support import MEASURED, codes, needs_measured, report
 
 CASES = MEASURED.parent / "cases" / "pytorch"
@@ -95,6 +95,13 @@ def test_verdicts_on_the_fpga(name, bound, limit):
     assert shares(run)["macs"] == pytest.approx(macs, abs=1e-4)
     advice = finding(run, "move-weights")
     assert advice["least_saving_cycles"] <= gain_from_ideal_memory(name) * run["npu_cycles"]
+
+
+def test_a_run_as_fast_as_ideal_memory_allows_is_promised_nothing():
+    # The vela.ini states twice the latency that this run had, so the forecast is 11% too long.
+    run = explained("fvp_yolo_u85-256.log", *system("u85-256"), *model("yolo/u85-256"))
+    assert run["forecast"]["cycles"] > 1.1 * run["npu_cycles"]
+    assert what_if(run, "ideal-memory")[0] < 0.01
 
 
 def test_latency_is_not_told_from_bandwidth_without_the_speed_or_the_stalls():
@@ -208,8 +215,9 @@ def test_float_inputs_are_not_called_fallbacks():
 
 
 def test_the_verdict_names_the_output_unit_if_it_works_longer_than_the_macs():
-    message = finding(pytorch("transformer"), "bound-macs")["message"]
-    assert message.startswith("Bound by the MACs and the output unit. The MACs work in 53%")
+    assert verdict(pytorch("transformer")) == "output-unit"
+    close = explain({"MAC_ACTIVE": 700_000, "AO_ACTIVE": 750_000})
+    assert finding(close, "bound-macs")["message"].startswith("Bound by the MACs and the output")
 
 
 def test_a_forecast_that_the_run_beats_gives_no_range():

@@ -1,11 +1,15 @@
 /* What the run would save with other memories or a larger NPU. */
 #include "explain/study.h"
 
-/* A forecast's saving is trusted from 0.7 to 1.75 times, and the time that it leaves to within a
- * factor of 1.3; whichever is closer. */
-#define LEAST_OF_FORECAST 0.7
-#define MOST_OF_FORECAST 1.75
+/* A forecast's saving is trusted from 0.8 to 1.9 times, and the time that it leaves to within a
+ * factor of 1.3; whichever is closer. Measured savings were all larger than forecast. */
+#define LEAST_OF_FORECAST 0.8
+#define MOST_OF_FORECAST 1.9
 #define ERROR_OF_REST 1.3
+/* An NPU of twice the size is compiled for afresh, which the forecast does not follow. */
+#define LEAST_OF_LARGER_NPU 0.7
+/* A run that beats the forecast for a better system by more than this refutes that forecast. */
+#define ERROR_OF_FORECAST 1.15
 
 /* Writes are negligible beside this many times as many reads. */
 #define NEGLIGIBLE_BESIDE 10
@@ -31,6 +35,8 @@ struct saving study_saving_by_forecast(const struct study *study, double cycles_
     double low = fmax(LEAST_OF_FORECAST * (1 - rest), 1 - rest * ERROR_OF_REST);
     double high = fmin(MOST_OF_FORECAST * (1 - rest), 1 - rest / ERROR_OF_REST);
 
+    /* A board that is faster than it was described may have made that saving already. */
+    low = fmin(low, 1 - study->run.forecast.after[UPGRADE_IDEAL_MEMORY] / cycles);
     /* What the forecast missed of the time may go too, unless the change touches nothing. */
     return capped(
         (struct saving){low * cycles, fmax(high * cycles, rest < 1 ? cycles - cycles_after : 0)},
@@ -108,6 +114,7 @@ static struct saving twice_the_macs(const struct study *study)
     double cycles = run->activity.cycles;
     double both = stretch_macs(run) + stretch_output_unit(run);
     double memory = stretch_port_busy(study, run, PORT_EXTERNAL);
+    double trusted = study->is_as_forecast ? LEAST_OF_LARGER_NPU : LEAST_OF_CEILING;
     double low =
         study->is_as_forecast
             ? cycles * (1 - run->forecast.after[UPGRADE_TWICE_THE_MACS] / run->forecast.cycles)
@@ -115,8 +122,7 @@ static struct saving twice_the_macs(const struct study *study)
 
     if (!known(both) || study->npu.macs_per_cycle >= LARGEST_NPU)
         return unsupported;
-    return (struct saving){LEAST_OF_CEILING * fmax(fmin(low, cycles - memory), 0),
-                           fmin(both, cycles) / 2};
+    return (struct saving){trusted * fmax(fmin(low, cycles - memory), 0), fmin(both, cycles) / 2};
 }
 
 static struct saving by_counters(const struct study *study, enum upgrade change)
@@ -148,6 +154,7 @@ static struct saving saving_of(const struct study *study, enum upgrade change,
     if (change != UPGRADE_TWICE_THE_MACS && study->is_as_forecast)
         return study_saving_by_forecast(study, run->forecast.after[change]);
     if (run->has_forecast &&
+        run->forecast.after[change] <= ERROR_OF_FORECAST * run->activity.cycles &&
         (change == UPGRADE_IDEAL_MEMORY || ends_external_traffic(study, change)))
         return saving_down_to(study, run->forecast.after[change]);
     if (!run->has_forecast ||
