@@ -22,12 +22,12 @@ struct slot {
     double crossing; /* the same */
 };
 
-struct table {
+struct slot_table {
     guint sum_count, slot_words, slot_count;
     GArray *slots; /* of struct slot */
 };
 
-static double slot_sum(const struct table *table, const struct slot *slot, guint index)
+static double slot_sum(const struct slot_table *table, const struct slot *slot, guint index)
 {
     const uint32_t *sums = &slot->words[NPUPROF_SLOT_SUMS];
     uint16_t high = (uint16_t)(sums[table->sum_count + index / 2] >> index % 2 * 16);
@@ -45,12 +45,12 @@ static bool is_merged(const struct slot *slot)
     return slot->words[NPUPROF_SLOT_ABANDONED_AND_FLAGS] >> 16 & NPUPROF_SLOT_MERGED;
 }
 
-static double gaps_opened(const struct table *table, const struct slot *slot)
+static double gaps_opened(const struct slot_table *table, const struct slot *slot)
 {
     return slot_sum(table, slot, NPUPROF_SUM_LEAVE) - slot_sum(table, slot, NPUPROF_SUM_ENTER);
 }
 
-static struct slot *slot_at(const struct table *table, guint index)
+static struct slot *slot_at(const struct slot_table *table, guint index)
 {
     return &g_array_index(table->slots, struct slot, index);
 }
@@ -61,7 +61,7 @@ static void slot_clear(void *slot)
 }
 
 /* Lines break anywhere in the table, so a slot may come from several. */
-static void read_slots(struct table *table, const GPtrArray *records)
+static void read_slots(struct slot_table *table, const GPtrArray *records)
 {
     g_autofree uint32_t *words = g_new0(uint32_t, table->slot_words);
     uint64_t next = 0;
@@ -91,7 +91,7 @@ static void read_slots(struct table *table, const GPtrArray *records)
 }
 
 /* What crosses into a slot follows from all those before it, or from all those after. */
-static void trace_crossings(const struct table *table, const struct record *summary,
+static void trace_crossings(const struct slot_table *table, const struct record *summary,
                             double good_jobs)
 {
     double jobs = field(summary, SAMPLING_JOBS), crossing = 0;
@@ -151,7 +151,7 @@ static void add_summary(struct stream_sums *stream, const struct tally *flushed,
     }
 }
 
-static void add_part(struct stream_sums *stream, const struct table *table,
+static void add_part(struct stream_sums *stream, const struct slot_table *table,
                      const struct record *record)
 {
     double kernels = field_bits(record, SAMPLING_KERNELS);
@@ -165,7 +165,7 @@ static void add_part(struct stream_sums *stream, const struct table *table,
     stream->parts.slot_bytes = table->slot_words * sizeof(uint32_t);
 }
 
-static void add_times(const struct table *table, const struct slot *slot, double good_jobs,
+static void add_times(const struct slot_table *table, const struct slot *slot, double good_jobs,
                       struct slot_sums *to)
 {
     to->failed_jobs += MAX(slot->jobs - good_jobs, 0);
@@ -178,7 +178,8 @@ static void add_times(const struct table *table, const struct slot *slot, double
 }
 
 static void add_windows(const struct capture_sums *sums, const struct tally *flushed,
-                        const struct table *table, const struct slot *slot, struct counters *to)
+                        const struct slot_table *table, const struct slot *slot,
+                        struct counters *to)
 {
     guint counters = sums->npu.kind == NPU_U85 ? MAX_COUNTERS : MAX_COUNTERS / 2;
     guint turns = MIN(sums->turns->len, (table->sum_count - NPUPROF_SUM_WINDOWS) / counters);
@@ -201,7 +202,8 @@ void capture_add_sampling(const struct capture_sums *sums, struct stream_sums *s
 {
     const struct record *summary = records->pdata[0];
     g_autoptr(GArray) slots = g_array_new(FALSE, FALSE, sizeof(struct slot));
-    struct table table = {.sum_count = field_bits(summary, SAMPLING_SUM_COUNT), .slots = slots};
+    struct slot_table table = {.sum_count = field_bits(summary, SAMPLING_SUM_COUNT),
+                               .slots = slots};
 
     if (summary->type != NPUPROF_RECORD_SAMPLING || table.sum_count < NPUPROF_SUM_WINDOWS ||
         table.sum_count > NPUPROF_SUM_WINDOWS + MAX_TURNS * MAX_COUNTERS)

@@ -8,7 +8,7 @@ struct extremes {
     guint fastest, slowest; /* the number of runs if no run has NPU cycles */
 };
 
-struct tally {
+struct finding_tally {
     const struct finding *first;
     guint first_run, last_run, runs;
 };
@@ -117,10 +117,10 @@ static void put_tallies(const struct output *output, const GPtrArray *profiles,
         FOR_EACH (const struct finding, finding, findings) {
             if (finding->severity != severity)
                 continue;
-            struct tally *tally = g_hash_table_lookup(by_code, finding->code);
+            struct finding_tally *tally = g_hash_table_lookup(by_code, finding->code);
             if (!tally) {
-                tally = g_new(struct tally, 1);
-                *tally = (struct tally){finding, i, i, 1};
+                tally = g_new(struct finding_tally, 1);
+                *tally = (struct finding_tally){finding, i, i, 1};
                 g_ptr_array_add(tallies, tally);
                 g_hash_table_insert(by_code, (void *)finding->code, tally);
             }
@@ -128,7 +128,7 @@ static void put_tallies(const struct output *output, const GPtrArray *profiles,
             tally->last_run = i;
         }
     }
-    FOR_EACH (const struct tally, tally, tallies) {
+    FOR_EACH (const struct finding_tally, tally, tallies) {
         g_autofree char *where =
             tally->runs == 1 ? g_strdup_printf("(Run %u.)", tally->first_run + 1)
                              : g_strdup_printf("(Run %u; %s runs have this finding.)",
