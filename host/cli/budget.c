@@ -21,11 +21,3 @@ bool budget_hold(const GPtrArray *profiles, GPtrArray *checks, GError **error)
     gate_budget(budget, profiles, checks);
     return true;
 }
-
-enum status gate_conclude(const GPtrArray *checks)
-{
-    FOR_EACH (const struct check, check, checks)
-        if (check->result != CHECK_PASSED)
-            cli_say("gate failed: %s", check->message);
-    return checks_passed(checks) ? STATUS_DONE : STATUS_GATE_FAILED;
-}

@@ -1,4 +1,4 @@
-/* --budget, and the exit status of gates. */
+/* --budget. */
 #ifndef NPUPROF_CLI_BUDGET_H
 #define NPUPROF_CLI_BUDGET_H
 
@@ -8,8 +8,5 @@ extern const GOptionEntry budget_flag[];
 
 /* Holds an array of struct profile * to the budget, if there is one, and adds to `checks`. */
 bool budget_hold(const GPtrArray *profiles, GPtrArray *checks, GError **error);
-
-/* Says on standard error which checks failed, since the output may be going to a file. */
-enum status gate_conclude(const GPtrArray *checks);
 
 #endif

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "gate/gate.h"
 #include "platform/terminal.h"
 
 void cli_say(const char *format, ...)
@@ -18,4 +19,12 @@ void cli_say(const char *format, ...)
     if (terminal_of(STDOUT_FILENO).present)
         fflush(stdout); /* so that the line comes after what was printed */
     fputs(line, stderr);
+}
+
+enum status gate_conclude(const GPtrArray *checks)
+{
+    FOR_EACH (const struct check, check, checks)
+        if (check->result != CHECK_PASSED)
+            cli_say("gate failed: %s", check->message);
+    return checks_passed(checks) ? STATUS_DONE : STATUS_GATE_FAILED;
 }

@@ -39,4 +39,7 @@ extern const struct subcommand report_command, inspect_command, diff_command, re
 /* Prints a line on standard error, with users' text made harmless. */
 void cli_say(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
+/* Says on standard error which checks failed, since the output may be going to a file. */
+enum status gate_conclude(const GPtrArray *checks);
+
 #endif

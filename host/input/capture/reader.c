@@ -3,6 +3,7 @@
 
 #include "input/capture/flush.h"
 #include "input/capture/isolation.h"
+#include "input/capture/losses.h"
 #include "input/capture/sums.h"
 
 /* The most flushes, and the most runs, that can be under way on one console at once. */
@@ -26,8 +27,7 @@ struct session {
     uint32_t tag, flush, crc;  /* of its last line */
     bool last_was_added;
     double first_line;
-    double flushes_before; /* printed before the log starts */
-    double lost_lines, lost_flushes, cut_flushes, unusable_flushes, tangled_flushes;
+    struct losses losses;
     GPtrArray *runs;
 };
 
@@ -87,29 +87,6 @@ void capture_reader_free(struct capture_reader *reader)
     g_free(reader);
 }
 
-static void append_count(GString *text, double count, const char *one, const char *many)
-{
-    if (count > 0)
-        g_string_append_printf(text, "%s%s %s", text->len ? "; " : "", grouped(count).text,
-                               count == 1 ? one : many);
-}
-
-static char *describe_losses(const struct session *session)
-{
-    GString *text = g_string_new(NULL);
-
-    append_count(text, session->lost_lines, "line is damaged or missing",
-                 "lines are damaged or missing");
-    append_count(text, session->cut_flushes, "flush is cut short", "flushes are cut short");
-    append_count(text, session->lost_flushes, "whole flush is missing",
-                 "whole flushes are missing");
-    append_count(text, session->unusable_flushes, "flush lacks too much to be used",
-                 "flushes lack too much to be used");
-    append_count(text, session->tangled_flushes, "flush is mixed with another core's lines",
-                 "flushes are mixed with another core's lines");
-    return g_string_free(text, text->len == 0);
-}
-
 static void close_session(const struct capture_reader *reader, struct session *session)
 {
     session->runs = runs_new();
@@ -129,7 +106,7 @@ static struct session *session_for(struct capture_reader *reader, const struct o
 
         if (session->tag == last->tag && last->flush > session->flush &&
             capture_sums_continue(session->sums, flush->records, is_next)) {
-            session->lost_flushes += last->flush - session->flush - 1;
+            session->losses.lost_flushes += last->flush - session->flush - 1;
             return g_ptr_array_steal_index(reader->open, i);
         }
     }
@@ -138,7 +115,7 @@ static struct session *session_for(struct capture_reader *reader, const struct o
     session->sums = capture_sums_new(reader->model);
     session->tag = last->tag;
     session->first_line = flush->first_line;
-    session->flushes_before = last->flush;
+    session->losses.flushes_before = last->flush;
     g_ptr_array_add(reader->sessions, session);
     if (reader->open->len == MAX_OPEN)
         close_session(reader, g_ptr_array_steal_index(reader->open, 0));
@@ -155,16 +132,16 @@ static void end_flush(struct capture_reader *reader, guint index)
     g_ptr_array_add(reader->open, session);
     session->flush = flush->last->flush;
     session->crc = flush->last->crc;
-    session->lost_lines += flush->lost_lines;
-    session->cut_flushes += flush->last->type != NPUPROF_RECORD_END;
-    session->tangled_flushes += is_tangled;
+    session->losses.lost_lines += flush->lost_lines;
+    session->losses.cut_flushes += flush->last->type != NPUPROF_RECORD_END;
+    session->losses.tangled_flushes += is_tangled;
     session->last_was_added = (!is_tangled || flush_untangle(flush->records)) &&
                               capture_sums_add_flush(session->sums, flush->records);
-    session->unusable_flushes += !session->last_was_added;
+    session->losses.unusable_flushes += !session->last_was_added;
     reader->progress.flushes++;
     reader->progress.jobs += session->sums->jobs - jobs_before;
     if (reader->latest_losses == &flush->lost_lines)
-        reader->latest_losses = &session->lost_lines;
+        reader->latest_losses = &session->losses.lost_lines;
     g_ptr_array_remove_index(reader->flushes, index);
 }
 
@@ -277,23 +254,11 @@ struct capture_progress capture_reader_progress(const struct capture_reader *rea
     return reader->progress;
 }
 
-static void report_losses(const struct session *session, const char *losses, struct run *run)
-{
-    if (losses)
-        findings_add(run->findings, FINDING_CAPTURE_LOSS,
-                     "Part of the capture was lost: %s. What is shown is what arrived whole.",
-                     losses);
-    if (session->flushes_before > 0)
-        findings_add(run->findings, FINDING_LATE_START,
-                     "The log starts after the run did, and lacks its first %s flush%s.",
-                     grouped(session->flushes_before).text,
-                     session->flushes_before == 1 ? "" : "es");
-}
-
 static bool refuse_capture(const struct capture_reader *reader, GError **error)
 {
     if (reader->sessions->len) {
-        g_autofree char *losses = describe_losses(reader->sessions->pdata[0]);
+        g_autofree char *losses =
+            losses_describe(&((struct session *)reader->sessions->pdata[0])->losses);
 
         return fail(error, "too little of the capture arrived to report on: %s", losses);
     }
@@ -324,9 +289,8 @@ bool capture_reader_finish(struct capture_reader *reader, GPtrArray *runs, GErro
     FOR_EACH (struct session, session, reader->sessions) {
         if (session->sums)
             close_session(reader, session);
-        g_autofree char *losses = describe_losses(session);
-        for (guint j = 0; j < session->runs->len; j++)
-            report_losses(session, losses, session->runs->pdata[j]);
+        FOR_EACH (struct run, run, session->runs)
+            losses_report(&session->losses, run->findings);
         runs_lost += session->runs->len == 0;
         g_ptr_array_extend_and_steal(runs, g_steal_pointer(&session->runs));
     }
