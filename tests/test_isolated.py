@@ -272,12 +272,11 @@ def test_renaming_serves_in_place_of_the_wrap():
 @pytest.mark.parametrize("job", [1, 4, "last", "whole"])
 def test_a_fault_returns_the_error_and_leaves_the_next_inference_clean(fault, job):
     network = compiled("tiny")
-    good = isolated(network.model, firmware="isolated-caller")
+    one_turn = {"firmware": "isolated-caller", "events": "basic"}
+    good = isolated(network.model, **one_turn)
     count = len(segment_jobs(good))
     number = {"last": count, "whole": count + 1}.get(job, job)
-    result = isolated(
-        network.model, firmware="isolated-caller", inferences=4, fault=f"{fault}={number}"
-    )
+    result = isolated(network.model, inferences=4, fault=f"{fault}={number}", **one_turn)
     calls = invokes(result)
     assert [call["result"] for call in calls] == (
         [0, -1, 0, 0] if job == "whole" else [-1, 0, 0, 0]

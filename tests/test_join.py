@@ -111,5 +111,6 @@ def test_a_stream_that_runs_thrice_an_inference_does_thrice_the_work():
     for one, three in zip(once["layers"], thrice["layers"], strict=True):
         assert three["work"]["macs"] == 3 * one["work"]["macs"]
         assert three["estimate_cycles"] == 3 * one["estimate_cycles"]
-    assert codes(thrice) - codes(once) == {"streams-not-once"}
+    # The forecast is of one run of each stream, so it cannot decide the verdict here.
+    assert codes(thrice) - codes(once) == {"streams-not-once", "bound-undecided"}
     assert once["metrics"]["mac_utilisation"] and thrice["metrics"]["mac_utilisation"] is None
