@@ -127,7 +127,7 @@ static guint shortest_period(struct block *block)
         length += operator_at(block, i)->name == operator_at(block, length)->name;
         border[i] = length;
     }
-    return count - border[count - 1];
+    return MAX(count - border[count - 1], 1);
 }
 
 static bool other_text_comes_every(struct block *block, guint length)
