@@ -42,6 +42,7 @@ enum npuprof_record {
     NPUPROF_RECORD_ISOLATION = 11,
     NPUPROF_RECORD_SEGMENT = 12,
     NPUPROF_RECORD_SELF_TEST = 13,
+    NPUPROF_RECORD_FRAMES = 16,
 };
 
 enum npuprof_mode_number {
@@ -82,6 +83,36 @@ enum npuprof_region_figure {
     NPUPROF_REGION_OUTPUT_BYTES,
     NPUPROF_REGION_REPEATED,
     NPUPROF_REGION_FIGURES,
+};
+
+/* The fields of a FRAMES record. */
+enum npuprof_frames_field {
+    NPUPROF_FRAMES_CLOCK,
+    NPUPROF_FRAMES_BITS,    /* how many leading bits of a time were kept */
+    NPUPROF_FRAMES_BUCKETS, /* from here on in pairs: the least time, and a count */
+};
+enum npuprof_frame_clock {
+    NPUPROF_FRAME_CPU,
+    NPUPROF_FRAME_NPU,
+    NPUPROF_FRAME_CLOCKS,
+};
+
+/* The bits of a time that follow its leading `kept`, all set. */
+static inline uint32_t npuprof_bucket_spread(uint32_t cycles, uint32_t kept)
+{
+    uint32_t spread = 0;
+
+    for (uint32_t rest = kept < 32 ? cycles >> kept : 0; rest; rest >>= 1)
+        spread = spread << 1 | 1;
+    return spread;
+}
+
+/* The bits of a RUN record's warnings. */
+enum npuprof_warning {
+#define WARNING(name, text) NPUPROF_WARNING_##name,
+#include "warnings.def"
+#undef WARNING
+    NPUPROF_WARNING_COUNT
 };
 
 /* Whether a stream was cut into segments and, if not, why. */
@@ -177,6 +208,18 @@ enum npuprof_slot_sum {
 
 /* A TURN record's idle counter when the NPU itself starts and stops the cycle counter. */
 #define NPUPROF_NO_IDLE_COUNTER 8
+
+/* With no console, lines go round a ring in memory, which starts with these 32-bit words. */
+enum npuprof_dump_word {
+    NPUPROF_DUMP_MAGIC,
+    NPUPROF_DUMP_VERSION,
+    NPUPROF_DUMP_CAPACITY, /* bytes of text, which follow these words */
+    NPUPROF_DUMP_NEXT,     /* where the next byte will go */
+    NPUPROF_DUMP_WRAPPED,  /* 1 once the ring has been full */
+    NPUPROF_DUMP_WORDS,
+};
+#define NPUPROF_DUMP_MAGIC_WORD 0x00504e89u   /* the bytes 0x89, N, P, 0, which no text has */
+#define NPUPROF_DUMP_VERSION_WORD 0x31504d44u /* DMP1 */
 
 /* CRC-32, as in zlib. */
 #define NPUPROF_CRC_POLYNOMIAL 0xedb88320u

@@ -27,8 +27,9 @@ struct npuprof_run_record {
     uint32_t streams;
     uint32_t stats[NPUPROF_STAT_COUNT];
     uint32_t previous_digest, digest;
+    uint32_t warnings;
 };
-CHECK_LENGTH(npuprof_run_record, 11);
+CHECK_LENGTH(npuprof_run_record, 12);
 CHECK_FIELD(npuprof_run_record, streams, 1, 0);
 CHECK_FIELD(npuprof_run_record, stats, 2, 0);
 CHECK_FIELD(npuprof_run_record, digest, 10, 0);
@@ -100,6 +101,12 @@ struct npuprof_region_record {
 CHECK_LENGTH(npuprof_region_record, 24);
 CHECK_FIELD(npuprof_region_record, index, 22, 0);
 CHECK_FIELD(npuprof_region_record, kind, 23, 16);
+
+/* Entries of a region that took about the same time. FRAMES records end in these. */
+struct npuprof_bucket {
+    uint32_t least, count;
+};
+CHECK_LENGTH(npuprof_bucket, 2);
 
 struct npuprof_sampling_record {
     struct npuprof_sampling_sums {

@@ -118,6 +118,11 @@ def seeds(regor, legacy):
         "log": [*log_seeds(samples), logs.kit() + consoles[0]],
         # The last number of a line is its CRC, which the harness puts back.
         "capture": [re.sub(r"[g-z0-9_-]*[A-Za-f]\.\n", "!\n", console) for console in consoles],
+        "dump": [
+            b"\x89NP\0DMP1" + struct.pack("<III", len(text), at, wrapped) + text[-at:] + text[:-at]
+            for text in [consoles[0].encode() * 2]
+            for at, wrapped in [(100, 1), (len(text) - 1, 0)]
+        ],
         "sample_table": list(table_seeds(samples)),
         "stored": [
             npuprof("report", "-", "--model", regor.model, "--format", "json", input=console).stdout

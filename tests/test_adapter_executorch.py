@@ -108,7 +108,7 @@ def test_delegates_and_copies(hooks, routed):
         assert f"{start} PMU counter 1: {counters[AXI[1]]}" in lines
         assert f"{start} input copy: 6 calls, {3 * INPUT_BYTES} bytes" in lines
     assert "Ethos-U per-delegate profiling exceeded its capacity of 2 delegates" in lines
-    assert "ET_ARM_ETHOSU_MAX_PROFILED_DELEGATES" in notes(capture)
+    assert len(parts(capture, "backend")) == 3
     for one in capture, *text_runs(run):
         assert one["inputs"] == {"calls": 18, "bytes": 9 * INPUT_BYTES}
         assert one["outputs"] == {"calls": 9, "bytes": 9 * OUTPUT_BYTES}
@@ -130,7 +130,7 @@ def test_parts_account_for_the_whole_inference():
 
 def test_jobs_whose_delegates_overfill_the_buffer_are_still_npu_time():
     captures = [
-        run_image("executorch", settings={"buffer": size}).report() for size in (1100, 1700, 2300)
+        run_image("executorch", settings={"buffer": size}).report() for size in (1300, 1900, 2500)
     ]
     assert any("buffer-full" in codes(capture) for capture in captures)
     for capture in captures:
@@ -201,7 +201,8 @@ def test_no_inference():
 )
 def test_silent_hooks_are_reported_and_not_shown_as_zeros(options, warning, absent):
     run = run_image("executorch", model("tiny"), **options)
-    assert warning in text_of(run) and warning in notes(run.report())
+    assert "npuprof: The capture holds a warning" in text_of(run)
+    assert warning in notes(run.report())
     assert not re.search(absent, "\n".join(messages(run)))
     assert figure(run, "Inference runtime") > 0
 

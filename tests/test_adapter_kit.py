@@ -142,7 +142,7 @@ def test_silent_hooks_are_reported():
     run = run_u85(fault="dead-hooks")
     assert list(printed(run)) == ["(not measured)", "NPU TOTAL"]
     capture = run.report()
-    assert "no-jobs" in codes(capture) and "hooks had not fired" in notes(capture)
+    assert "no-jobs" in codes(capture) and "hooks have not fired" in notes(capture)
     assert capture["npu_cycles"] is None and capture["macs_per_cycle"] is None
 
 

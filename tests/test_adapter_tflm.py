@@ -54,7 +54,9 @@ def test_every_operator_is_timed_and_tied_to_its_stream():
 def test_the_first_inference_is_not_charged_for_setting_up():
     regions = run_image("tflm").report()["regions"]
     assert len(regions) == 6
-    assert all(region["cpu_max"] - region["cpu_min"] < 100 for region in regions)
+    # Each stream takes thousands of cycles to set up. What is left is the way into that and out.
+    for region in regions:
+        assert region["cpu_max"] - region["cpu_min"] < 100 + 250 * region["jobs"] / INFERENCES
 
 
 def test_without_marks_operators_of_one_name_are_added():
@@ -146,7 +148,7 @@ def test_ethosu_profiler_totals_have_64_bits():
 
 def test_ethosu_profiler_prints_no_counter_that_overflowed():
     run = run_core_software(model("tiny"), inferences=1, slowdown=OVERFLOWING)
-    assert "MAC_ACTIVE overflowed" in run.console and "cntr0" not in run.console
+    assert "Counter 0 overflowed" in run.console and "cntr0" not in run.console
     assert getters(run)[1] == (2**32 - 1, 2**64 - 1)
 
 

@@ -25,7 +25,8 @@ zephyr_library_sources(
     ${root}/format/events.c
     ${root}/adapters/common/adapter.c
     ${root}/adapters/common/driver_jobs.c
-    ${root}/adapters/common/program_clock.c
+    ${root}/adapters/common/names.c
+    ${root}/adapters/common/schedule.c
     ${root}/adapters/common/sums.c
     ${root}/adapters/common/text.c
     ${root}/adapters/cortex-m/clock.c

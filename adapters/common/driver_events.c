@@ -1,5 +1,5 @@
-/* The driver's event enum is renumbered between releases, so the compiler matches it to ours by
- * name. Each list is in the order of npuprof_events. */
+/* The driver's event enum is renumbered between releases, so the compiler matches it to the
+ * hardware's numbers by name. */
 #include "adapter.h"
 
 #if NPUPROF_ENABLE && __has_include(<pmu_ethosu.h>)
@@ -7,43 +7,40 @@
 
 #define END_OF_LIST (-1)
 
-#define EVENT(name, number, unit, status) ETHOSU_PMU_##name,
-static const int16_t u55_enumerators[] = {
+struct pair {
+    int16_t number, enumerator;
+};
+
+#define EVENT(name, number, unit, status) {number, ETHOSU_PMU_##name},
+static const struct pair u55_pairs[] = {
 #if !defined(ETHOSU85) || defined(ETHOSU_MULTI_VARIANT)
 #include "../../format/events_u55.def"
 #endif
-    END_OF_LIST,
+    {END_OF_LIST, ETHOSU_PMU_NO_EVENT},
 };
-static const int16_t u85_enumerators[] = {
+static const struct pair u85_pairs[] = {
 #if defined(ETHOSU85) || defined(ETHOSU_MULTI_VARIANT)
 #include "../../format/events_u85.def"
 #endif
-    END_OF_LIST,
+    {END_OF_LIST, ETHOSU_PMU_NO_EVENT},
 };
 #undef EVENT
 
-static const int16_t *enumerators_of(enum npuprof_product product)
+int npuprof_event_of_enumerator(enum npuprof_product product, int enumerator)
 {
-    return product == NPUPROF_PRODUCT_U85 ? u85_enumerators : u55_enumerators;
+    const struct pair *pair = product == NPUPROF_PRODUCT_U85 ? u85_pairs : u55_pairs;
+
+    while (pair->number != END_OF_LIST && pair->enumerator != enumerator)
+        pair++;
+    return pair->number;
 }
 
-const struct npuprof_event *npuprof_event_of_enumerator(enum npuprof_product product,
-                                                        int enumerator)
+int npuprof_enumerator_of_event(enum npuprof_product product, unsigned number)
 {
-    const int16_t *enumerators = enumerators_of(product);
+    const struct pair *pair = product == NPUPROF_PRODUCT_U85 ? u85_pairs : u55_pairs;
 
-    for (size_t i = 0; enumerators[i] != END_OF_LIST; i++)
-        if (enumerators[i] == enumerator)
-            return &npuprof_events(product)[i];
-    return NULL;
-}
-
-int npuprof_enumerator_of_event(enum npuprof_product product, const struct npuprof_event *event)
-{
-    const int16_t *enumerators = enumerators_of(product);
-
-    if (enumerators[0] == END_OF_LIST) /* the driver was built for another product */
-        return ETHOSU_PMU_NO_EVENT;
-    return enumerators[event - npuprof_events(product)];
+    while (pair->number != END_OF_LIST && pair->number != (int)number)
+        pair++;
+    return pair->enumerator;
 }
 #endif

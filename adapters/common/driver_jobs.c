@@ -1,20 +1,9 @@
 /* Reads a job out of Arm's driver, in any of its layouts since release 22.05. */
-#include "jobs.h"
+#include "adapter.h"
 
 #include <string.h>
 
 #if NPUPROF_ENABLE
-
-enum npuprof_product npuprof_adapter_expected_product(void)
-{
-#if defined(ETHOSU85)
-    return NPUPROF_PRODUCT_U85;
-#elif defined(ETHOSU65)
-    return NPUPROF_PRODUCT_U65;
-#else
-    return NPUPROF_PRODUCT_U55;
-#endif
-}
 
 /* ExecuTorch's runner is also built for boards with no NPU. */
 #if __has_include(<ethosu_driver.h>)
@@ -35,8 +24,20 @@ volatile void *npuprof_adapter_registers(const struct ethosu_driver *driver)
 
 void npuprof_adapter_job_begin(struct ethosu_driver *driver)
 {
-    npuprof_adapter_begin_on(driver, driver->job.custom_data_ptr,
-                             (size_t)driver->job.custom_data_size);
+    const struct npuprof_listener *listener = npuprof_adapter.listener;
+    struct npuprof_npu *npu = npuprof_adapter_npu(driver);
+    const void *payload = driver->job.custom_data_ptr;
+    size_t bytes = (size_t)driver->job.custom_data_size;
+
+    if (!listener)
+        return;
+    /* The isolated NPU's invoke was announced already, and these may be its segments. */
+    if (!npu)
+        npu = npuprof_adapter_announce(driver, payload, bytes);
+    else if (listener->before_job && !(npuprof_settings.isolation && npu == npuprof_adapter.npus))
+        listener->before_job(payload, bytes);
+    if (npu)
+        npuprof_job_begin_at(&npu->profiler, payload, bytes, npuprof_adapter_now());
 }
 
 void npuprof_adapter_job_end(struct ethosu_driver *driver)

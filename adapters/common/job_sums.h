@@ -8,8 +8,7 @@
 
 /* One job, or the sum of several. Zeroed, it is the sum of none. */
 struct npuprof_sums {
-    uint64_t npu_cycles, idle_cycles;
-    uint64_t cpu_cycles; /* between the hooks */
+    uint64_t npu_cycles;
     uint64_t counters[NPUPROF_MAX_COUNTERS];
     uint16_t events[NPUPROF_MAX_COUNTERS]; /* hardware numbers; both have `event_count` */
     uint32_t jobs;
@@ -17,17 +16,15 @@ struct npuprof_sums {
     uint8_t event_count; /* 0 if the jobs did not all count the same events in full */
     uint8_t overflowed;  /* bit n: counters[n] is too low */
     enum npuprof_product product;
-    bool idle_unknown;
-    bool cpu_cycles_unknown; /* the CPU's clock may have wrapped within a job */
 };
 
-/* Told of each job, inside the driver's hooks. Either function may be NULL. In isolated mode they
- * all count as lost, since segments are no jobs. */
+/* Jobs are measured only while something listens. Any of the functions may be NULL. */
 struct npuprof_listener {
-    void (*before_job)(void *context, const void *payload, size_t payload_bytes);
-    void (*after_job)(void *context, const struct npuprof_sums *job);
+    /* Inside the driver's hooks. In isolated mode the first is called once for each invoke. */
+    void (*before_job)(const void *payload, size_t payload_bytes);
+    void (*after_job)(void *context);
+    bool (*may_flush)(void);
     void *context;
-    struct npuprof_listener *next;
 };
 
 #endif

@@ -6,22 +6,26 @@
 static uint32_t program_time(const struct npuprof *profiler)
 {
     (void)profiler;
-    return (uint32_t)npuprof_adapter_now();
+    return npuprof_adapter_now();
 }
 
 int npuprof_adapter_self_test(const struct npuprof_test_model *model)
 {
-    struct npuprof_listener listener = {0}; /* jobs are measured only while something listens */
+    static const struct npuprof_listener listener;
     struct npuprof *profiler = npuprof_adapter_context(0);
 
     if (!model->infer)
         return NPUPROF_ERROR_CONFIG;
-    npuprof_adapter_start(NULL);
-    npuprof_adapter_listen(&listener);
+    npuprof_adapter_start();
+    const struct npuprof_listener *before = npuprof_adapter.listener;
+
+    if (!before)
+        npuprof_adapter_listen(&listener);
     if (!profiler->config.registers)
         model->infer(model->context); /* the first job binds the context, and may make it anew */
+    profiler->config.port.write = npuprof_settings.config.port.write;
     int result = npuprof_self_test_at(profiler, model, program_time);
-    npuprof_adapter_forget(&listener);
+    npuprof_adapter_listen(before);
     return result;
 }
 

@@ -1,5 +1,5 @@
 /* The settings of a bare-metal Cortex-M program, from macros. docs/adapters.md lists them. */
-#include "adapter.h"
+#include "event_choice.h"
 
 #include <stdio.h>
 
@@ -28,11 +28,11 @@ struct npuprof_settings npuprof_settings;
 #endif
 #if CHOICE(MODE_, NPUPROF_MODE) == MODE_totals
 #define MODE NPUPROF_TOTALS
-#define USUAL_BUFFER_BYTES 8192
+#define USUAL_BUFFER_BYTES 2048
 #define USUAL_SAMPLER none
 #elif CHOICE(MODE_, NPUPROF_MODE) == MODE_sampled
 #define MODE NPUPROF_SAMPLED
-#define USUAL_BUFFER_BYTES 32768
+#define USUAL_BUFFER_BYTES 14848
 #define USUAL_SAMPLER polling
 #elif CHOICE(MODE_, NPUPROF_MODE) == MODE_isolated
 #define MODE NPUPROF_ISOLATED
@@ -49,14 +49,24 @@ struct npuprof_settings npuprof_settings;
 #error "NPUPROF_SAMPLER must be polling, systick, tick or none"
 #endif
 
+/* Opting in to more figures brings room for them: for eight regions, or sixteen delegates. */
+#define PERCENTILE_ROOM (NPUPROF_PERCENTILES ? 8 * NPUPROF_PERCENTILE_BYTES : 0)
+#ifdef ET_ARM_ETHOSU_PER_DELEGATE_PROFILING
+#define DELEGATE_ROOM (16 * 512)
+#else
+#define DELEGATE_ROOM 0
+#endif
 #ifndef NPUPROF_BUFFER_BYTES
-#define NPUPROF_BUFFER_BYTES USUAL_BUFFER_BYTES
+#define NPUPROF_BUFFER_BYTES (USUAL_BUFFER_BYTES + PERCENTILE_ROOM + DELEGATE_ROOM)
 #endif
 #ifndef NPUPROF_SAMPLE_PERIOD
 #define NPUPROF_SAMPLE_PERIOD 1000
 #endif
-#ifndef NPUPROF_EVENTS
-#define NPUPROF_EVENTS NULL
+#ifndef NPUPROF_PERCENTILES
+#define NPUPROF_PERCENTILES 0
+#endif
+#ifndef NPUPROF_AUTO_FLUSH
+#define NPUPROF_AUTO_FLUSH 1
 #endif
 #ifndef NPUPROF_LABELS
 #define NPUPROF_LABELS NULL
@@ -114,17 +124,71 @@ struct npuprof_settings npuprof_settings = {
             .labels = NPUPROF_LABELS,
             .simulated = NPUPROF_SIMULATED,
         },
+#ifdef NPUPROF_EVENTS
     .events = NPUPROF_EVENTS,
+#endif
     .text_report = NPUPROF_TEXT_REPORT,
     .capture = NPUPROF_CAPTURE,
+    .auto_flush = NPUPROF_AUTO_FLUSH,
     .isolation = ISOLATION,
 };
 
-/* Of the C library's ways to print, this is the one that every board has retargeted. */
-static void write_with_printf(void *context, const char *line, size_t length)
+#if defined(NPUPROF_U55_EVENTS) || defined(NPUPROF_U65_EVENTS) || defined(NPUPROF_U85_EVENTS)
+static const struct npuprof_event_choice chosen_events = {
+    .lists =
+        {
+#ifdef NPUPROF_U55_EVENTS
+            NPUPROF_LIST_FOR(U55, NPUPROF_U55_EVENTS),
+#endif
+#ifdef NPUPROF_U65_EVENTS
+            NPUPROF_LIST_FOR(U65, NPUPROF_U65_EVENTS),
+#endif
+#ifdef NPUPROF_U85_EVENTS
+            NPUPROF_LIST_FOR(U85, NPUPROF_U85_EVENTS),
+#endif
+        },
+    .select = npuprof_select_choices,
+};
+const struct npuprof_event_choice *const npuprof_settings_events = &chosen_events;
+#else
+const struct npuprof_event_choice *const npuprof_settings_events = NULL;
+#endif
+
+void npuprof_settings_extend(struct npuprof *profiler)
+{
+    if (NPUPROF_PERCENTILES)
+        npuprof_keep_percentiles(profiler);
+}
+
+void npuprof_settings_say(uint32_t new_warnings)
+{
+    static const char line[] = "npuprof: The capture holds a warning. `npuprof report` shows it.\n";
+
+    if (NPUPROF_CAPTURE)
+        npuprof_settings.config.port.write(npuprof_adapter_context(0), line, sizeof line - 1);
+    else
+        npuprof_print_warnings(new_warnings);
+}
+
+bool npuprof_settings_want_flushes(void)
+{
+    return CHOICE(MODE_, NPUPROF_MODE) != MODE_totals &&
+           npuprof_pending(npuprof_adapter_context(0)) > 0;
+}
+
+#ifdef NPUPROF_DUMP_BYTES
+uint32_t npuprof_dump[NPUPROF_DUMP_BYTES / sizeof(uint32_t)];
+#endif
+
+static void write_line(void *context, const char *line, size_t length)
 {
     (void)context;
+#ifdef NPUPROF_DUMP_BYTES
+    npuprof_write_to_memory(npuprof_dump, sizeof npuprof_dump, line, length);
+#else
+    /* Of the C library's ways to print, this is the one that every board has retargeted. */
     printf("%.*s", (int)length, line);
+#endif
 }
 
 void npuprof_settings_prepare(void)
@@ -135,13 +199,17 @@ void npuprof_settings_prepare(void)
 #if CHOICE(MODE_, NPUPROF_MODE) == MODE_isolated
     npuprof_ethosu_isolate(npuprof_settings.isolation);
 #endif
+#ifdef NPUPROF_EVENTS
+    npuprof_adapter_settings(); /* a string needs the table of names */
+#endif
     if (!port->write)
-        port->write = write_with_printf;
+        port->write = write_line;
     /* Each time, since a debugger or the program may have stopped the counter. */
     if (!port->cpu_clock || clock_is_ours) {
         port->cpu_clock = NULL;
         clock_is_ours = npuprof_use_cpu_clock(port);
     }
+    npuprof_adapter.cycle_counter = npuprof_clock_register(port);
 #if CHOICE(SAMPLER_, NPUPROF_SAMPLER) == SAMPLER_polling
     npuprof_polling_set_clock(port->cpu_clock);
     if (!port->set_timer)

@@ -2,6 +2,28 @@
 
 #if NPUPROF_ENABLE
 
+void npuprof_sums_of_last_job(struct npuprof_sums *job)
+{
+    const struct npuprof_npu *npu = npuprof_adapter.last_npu;
+    struct npuprof_totals totals;
+
+    if (!npu || npuprof_settings.isolation || npuprof_read_job(&npu->profiler, &totals) < 0) {
+        *job = (struct npuprof_sums){.lost_jobs = 1};
+        return;
+    }
+    *job = (struct npuprof_sums){
+        .jobs = 1,
+        .product = npu->product,
+        .npu_cycles = totals.npu_cycles,
+        .event_count = npuprof_adapter_counts_in_full(npu) ? totals.event_count : 0,
+        .overflowed = (uint8_t)totals.overflowed,
+    };
+    for (unsigned i = 0; i < job->event_count; i++) {
+        job->events[i] = totals.events[i];
+        job->counters[i] = totals.counters[i];
+    }
+}
+
 static bool count_the_same(const struct npuprof_sums *a, const struct npuprof_sums *b)
 {
     bool same = a->product == b->product && a->event_count == b->event_count;
@@ -24,11 +46,7 @@ void npuprof_sums_add(struct npuprof_sums *sums, const struct npuprof_sums *more
             sums->counters[i] += more->counters[i];
         sums->jobs += more->jobs;
         sums->npu_cycles += more->npu_cycles;
-        sums->idle_cycles += more->idle_cycles;
-        sums->cpu_cycles += more->cpu_cycles;
         sums->overflowed |= more->overflowed;
-        sums->idle_unknown |= more->idle_unknown;
-        sums->cpu_cycles_unknown |= more->cpu_cycles_unknown;
     }
     sums->lost_jobs = lost_jobs;
 }

@@ -1,5 +1,5 @@
 /* Warnings, and lines of text reports. */
-#include "jobs.h"
+#include "adapter.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -7,27 +7,18 @@
 #if NPUPROF_ENABLE
 
 #define LINE_BYTES 320
-#define MAX_WARNINGS 8
 
-static const char *warnings[MAX_WARNINGS];
-
-void npuprof_adapter_warn(const char *text)
+void npuprof_print_warnings(uint32_t warnings)
 {
-    for (unsigned i = 0; i < MAX_WARNINGS; i++) {
-        if (!warnings[i] || warnings[i] == text) {
-            warnings[i] = text;
-            return;
-        }
-    }
-}
+    static const char *const texts[] = {
+#define WARNING(name, text) text,
+#include "../../format/warnings.def"
+#undef WARNING
+    };
 
-void npuprof_adapter_deliver_warnings(void (*note)(const char *text))
-{
-    for (unsigned i = 0; i < MAX_WARNINGS && warnings[i]; i++) {
-        npuprof_adapter_print("npuprof: %s", warnings[i]);
-        note(warnings[i]);
-        warnings[i] = NULL;
-    }
+    for (unsigned i = 0; i < NPUPROF_WARNING_COUNT; i++)
+        if (warnings & 1u << i)
+            npuprof_adapter_print("npuprof: %s", texts[i]);
 }
 
 void npuprof_adapter_print(const char *format, ...)

@@ -51,6 +51,13 @@ bool npuprof_use_dwt_clock(struct npuprof_port *port)
     return use_if_ticking(port, read_dwt);
 }
 
+const volatile uint32_t *npuprof_clock_register(const struct npuprof_port *port)
+{
+    if (port->cpu_clock == read_pmu)
+        return &CPU_PMU_CYCLES;
+    return port->cpu_clock == read_dwt ? &DWT_CYCLES : NULL;
+}
+
 bool npuprof_use_cpu_clock(struct npuprof_port *port)
 {
     uint32_t part = CPUID_PART(CPUID);

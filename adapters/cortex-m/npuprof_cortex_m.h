@@ -17,6 +17,9 @@ bool npuprof_use_pmu_clock(struct npuprof_port *port); /* Armv8.1-M only: it fau
 bool npuprof_use_dwt_clock(struct npuprof_port *port);
 bool npuprof_use_cpu_clock(struct npuprof_port *port); /* whichever of the two this core has */
 
+/* The register that the port's clock reads, if that is one of these two; otherwise NULL. */
+const volatile uint32_t *npuprof_clock_register(const struct npuprof_port *port);
+
 /* Samplers, for port.set_timer. Each needs port.context to be the struct npuprof. */
 
 /* ../driver/npuprof_invoke.c, which takes no timer: it samples while ethosu_invoke_v3 waits.

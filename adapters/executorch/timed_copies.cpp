@@ -1,7 +1,6 @@
 // Times the back end's copies, which its hooks only count. Needs --wrap=arm_ethos_io_memcpy, so
 // that a board's own version of that function stays in use.
-#ifdef ETHOSU
-#include "monitor.hpp"
+#include "monitor.h"
 
 extern "C" {
 void __real_arm_ethos_io_memcpy(void *to, const void *from, size_t bytes);
@@ -9,14 +8,13 @@ void __wrap_arm_ethos_io_memcpy(void *to, const void *from, size_t bytes);
 
 void __wrap_arm_ethos_io_memcpy(void *to, const void *from, size_t bytes)
 {
-#if NPUPROF_ENABLE
-    uint64_t began = npuprof_adapter_now();
+#if NPUPROF_MONITOR
+    uint32_t began = npuprof_adapter_now();
 
     __real_arm_ethos_io_memcpy(to, from, bytes);
-    npuprof_executorch::count_timed_copy(bytes, began, npuprof_adapter_now());
+    npuprof_monitor_time_copy(bytes, npuprof_adapter_now() - began);
 #else
     __real_arm_ethos_io_memcpy(to, from, bytes);
 #endif
 }
 }
-#endif

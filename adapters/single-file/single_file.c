@@ -115,7 +115,7 @@ static int print_capture(struct measured_npu *npu)
     if (!try_to_set(&is_printing))
         return -1;
     if (saw_another_npu)
-        npuprof_note(&npu->profiler, "Jobs on another NPU were not measured. Raise NPUPROF_NPUS.");
+        npu->profiler.warnings |= 1u << NPUPROF_WARNING_ANOTHER_NPU;
     (void)npuprof_flush(&npu->profiler);
     clear_flag(&is_printing);
     return 0;
@@ -294,10 +294,12 @@ static bool set_up_npu(struct measured_npu *npu)
     if (npuprof_init(&npu->profiler, &config) < 0)
         return false;
 #ifdef NPUPROF_EVENTS
-    if (npuprof_select_events(&npu->profiler, NPUPROF_EVENTS) < 0)
-        npuprof_note(&npu->profiler,
-                     "The usual events were counted, since this NPU lacks one of NPUPROF_EVENTS or "
-                     "the buffer is too small for them.");
+    int turns = npuprof_select_events(&npu->profiler, NPUPROF_EVENTS);
+
+    if (turns < 0)
+        npu->profiler.warnings |=
+            1u << (turns == NPUPROF_ERROR_EVENT ? NPUPROF_WARNING_UNKNOWN_EVENT
+                                                : NPUPROF_WARNING_TOO_MANY_EVENTS);
 #endif
     return true;
 }

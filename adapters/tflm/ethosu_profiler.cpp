@@ -1,7 +1,7 @@
 #include "ethosu_profiler.hpp"
 
-#include <cstdio>
 #include <cstring>
+#include <initializer_list>
 #include <new>
 
 #include "../common/adapter.h"
@@ -15,33 +15,28 @@ namespace
 
 constexpr uint64_t unknown = UINT64_MAX;
 
-// The list that the NPUs are counting, if it is a profiler's choice and not the settings'.
-constexpr size_t longest_name_bytes = 40;
-char chosen_events[4 * longest_name_bytes];
-const char *events_of_settings;
-
 bool wants_text()
 {
     return npuprof_settings.text_report && !npuprof_settings.isolation;
 }
 
-const char *name_of(ethosu_pmu_event_type enumerator)
+// Makes a list of the events for one product. Returns NULL if it lacks one of them.
+template <size_t count>
+const npuprof_event *list_for(npuprof_product product, const ethosu_pmu_event_type (&events)[count])
 {
-    const npuprof_event *event = npuprof_event_of_enumerator(NPUPROF_PRODUCT_U55, enumerator);
+    static npuprof_event lists[NPUPROF_PRODUCT_U85 + 1][count + 1];
+    npuprof_event *end = lists[product];
 
-    if (!event)
-        event = npuprof_event_of_enumerator(NPUPROF_PRODUCT_U85, enumerator);
-    return event ? event->name : "UNKNOWN";
-}
+    for (ethosu_pmu_event_type event : events) {
+        int number = npuprof_event_of_enumerator(product, event);
 
-void count_from_now_on(const char *list)
-{
-    NpuProfiler::Flush();
-    if (!*chosen_events)
-        events_of_settings = npuprof_settings.events;
-    snprintf(chosen_events, sizeof chosen_events, "%s", list);
-    npuprof_settings.events = *list ? chosen_events : events_of_settings;
-    npuprof_adapter_restart();
+        if (number < 0)
+            return nullptr;
+        if (event != ETHOSU_PMU_NO_EVENT)
+            *end++ = {"", static_cast<uint16_t>(number), 0};
+    }
+    end->number = NPUPROF_END_OF_LIST;
+    return lists[product];
 }
 
 } // namespace
@@ -52,6 +47,8 @@ EthosUProfiler::EthosUProfiler(ethosu_pmu_event_type event0, ethosu_pmu_event_ty
     : events_{event0, event1, event2, event3}, entries_(new (std::nothrow) Entry[max_events]),
       max_entries_(entries_ ? max_events : 0)
 {
+    listener_.after_job = AfterJob;
+    listener_.context = this;
 }
 
 EthosUProfiler::~EthosUProfiler()
@@ -61,44 +58,56 @@ EthosUProfiler::~EthosUProfiler()
 
 void EthosUProfiler::Prepare()
 {
-    static bool has_chosen;
+    static const ethosu_pmu_event_type none[kCounters] = {ETHOSU_PMU_NO_EVENT, ETHOSU_PMU_NO_EVENT,
+                                                          ETHOSU_PMU_NO_EVENT, ETHOSU_PMU_NO_EVENT};
     static ethosu_pmu_event_type chosen[kCounters];
+    static npuprof_event_choice choice;
 
     // Unmarked, this runs before every operator, so the usual case has to be quick.
-    if (!has_chosen || memcmp(chosen, events_, sizeof chosen) != 0) {
-        char list[sizeof chosen_events] = "";
-        size_t length = 0;
+    if (memcmp(npuprof_adapter.overriding ? chosen : none, events_, sizeof chosen) == 0)
+        return;
+    Flush();
+    memcpy(chosen, events_, sizeof chosen);
+    for (npuprof_product product : {NPUPROF_PRODUCT_U55, NPUPROF_PRODUCT_U65, NPUPROF_PRODUCT_U85})
+        choice.lists[product] = list_for(product, events_);
+    choice.select = npuprof_select_choices;
+    npuprof_adapter.overriding = memcmp(none, events_, sizeof none) != 0 ? &choice : nullptr;
+    npuprof_adapter_restart();
+    npuprof_schedule_hasten();
+}
 
-        for (ethosu_pmu_event_type event : events_)
-            if (event != ETHOSU_PMU_NO_EVENT && length < sizeof list)
-                length += static_cast<size_t>(
-                    snprintf(list + length, sizeof list - length, "%s,", name_of(event)));
-        if (strcmp(list, chosen_events) != 0)
-            count_from_now_on(list);
-        memcpy(chosen, events_, sizeof chosen);
-        has_chosen = true;
-    }
-    NpuProfiler::Prepare();
+void EthosUProfiler::AfterJob(void *context)
+{
+    npuprof_sums job;
+
+    npuprof_sums_of_last_job(&job);
+    npuprof_sums_add(&static_cast<EthosUProfiler *>(context)->jobs_, &job);
 }
 
 uint64_t EthosUProfiler::CounterIn(const npuprof_sums &sums, int counter) const
 {
     if (events_[counter] == ETHOSU_PMU_NO_EVENT)
         return 0;
-    const npuprof_event *event = npuprof_event_of_enumerator(sums.product, events_[counter]);
-    int place = event ? npuprof_sums_find(&sums, event->number) : -1;
+    int number = npuprof_event_of_enumerator(sums.product, events_[counter]);
+    int place = number >= 0 ? npuprof_sums_find(&sums, static_cast<uint16_t>(number)) : -1;
 
     if (place < 0 || npuprof_sums_overflowed(&sums, static_cast<unsigned>(place)))
         return unknown;
     return sums.counters[place];
 }
 
-void EthosUProfiler::Ended(const Event &event)
+// Each job goes to its ethos-u operator, or else to the outermost event.
+void EthosUProfiler::Ended(const Event &event, uint32_t now, uint32_t depth)
 {
-    const npuprof_sums &npu = event.npu;
-    Entry entry = {event.tag, event.cpu_cycles, {}, npuprof_adapter_has_clock(), false};
+    bool is_npu = IsNpuOperator(event.tag);
+    npuprof_sums npu = {};
+    Entry entry = {event.tag, now - event.began, {}, npuprof_adapter_has_clock(), false};
 
-    if (strcmp(event.tag, "ethos-u") == 0) {
+    if (is_npu || !depth) {
+        npu = jobs_;
+        jobs_ = {};
+    }
+    if (is_npu) {
         entry.ticks = npu.npu_cycles;
         entry.used_npu = npu.jobs && !npu.lost_jobs;
         entry.timed = entry.used_npu;
@@ -111,7 +120,7 @@ void EthosUProfiler::Ended(const Event &event)
             totals_[i] += entry.counters[i];
     }
     // The events inside an event are part of its time already.
-    if (entry.timed && !event.depth)
+    if (entry.timed && !depth)
         total_ticks_ += entry.ticks;
     if (entry_count_ < max_entries_)
         entries_[entry_count_++] = entry;
@@ -127,8 +136,7 @@ void EthosUProfiler::PrintNewEntries() const
 
         for (int i = 0; i < kCounters && entry.used_npu; i++) {
             if (entry.counters[i] == unknown)
-                npuprof_adapter_print("npuprof: %s overflowed, or was not counted",
-                                      name_of(events_[i]));
+                npuprof_adapter_print("npuprof: Counter %d overflowed, or was not counted.", i);
             else
                 npuprof_adapter_print("%s : ethosu_pmu_cntr%d : %s", entry.tag, i,
                                       npuprof_decimal(entry.counters[i]).text);
@@ -149,7 +157,7 @@ void EthosUProfiler::Log() const
     if (wants_text() && overflowed_)
         npuprof_adapter_print("Profiling event overflow, max: %s events",
                               npuprof_decimal(max_entries_).text);
-    Flush();
+    OfferFlush();
 }
 
 uint64_t EthosUProfiler::GetTotalTicks() const

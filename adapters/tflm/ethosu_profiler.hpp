@@ -28,7 +28,7 @@ public:
     // others.
     uint64_t GetTotalTicks() const;
 
-    // Prints the text report and the capture.
+    // Prints the text report and, when it is due, the capture.
     void Log() const;
 
     // The sum of event0 to event3 over all jobs. The first is UINT32_MAX if that does not fit, and
@@ -50,7 +50,8 @@ private:
     };
 
     void Prepare() override;
-    void Ended(const Event &event) override;
+    void Ended(const Event &event, uint32_t now, uint32_t depth) override;
+    static void AfterJob(void *context);
     uint64_t CounterIn(const npuprof_sums &sums, int counter) const;
     void PrintNewEntries() const;
 
@@ -60,6 +61,7 @@ private:
     size_t entry_count_ = 0;
     mutable size_t printed_count_ = 0;
     bool overflowed_ = false;
+    npuprof_sums jobs_ = {}; // not yet given to an event
     uint64_t total_ticks_ = 0;
     uint64_t totals_[kCounters] = {};
 };

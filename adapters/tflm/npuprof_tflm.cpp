@@ -7,69 +7,58 @@
 
 #if NPUPROF_ENABLE
 
+const struct npuprof_runtime npuprof_runtime = {nullptr, false};
+
 namespace tflite
 {
 namespace
 {
 
-const npuprof_sums no_jobs = {};
-
 uint32_t profilers_made;
-uint32_t profilers_busy;
-bool has_news; // for the capture
-
-bool is_npu_operator(const char *tag)
-{
-    return strcmp(tag, "ethos-u") == 0;
-}
 
 } // namespace
 
-NpuProfiler::NpuProfiler(const char *name)
-    : name_(name), model_index_(profilers_made++), listener_{nullptr, AfterJob, this, nullptr}
-{
-}
+NpuProfiler::NpuProfiler(const char *name) : name_(name), model_index_(profilers_made++) {}
 
 NpuProfiler::~NpuProfiler()
 {
     EndInference();
     NpuProfiler::EndEvent(0);
-    Flush();
+    // The name may not outlive this. Without one, a profiler may be made for every inference.
+    if (has_marked_) {
+        Flush();
+    } else {
+        OfferFlush();
+    }
     npuprof_adapter_model_changed();
 }
 
-void NpuProfiler::Prepare()
+bool NpuProfiler::IsNpuOperator(const char *tag)
 {
-    npuprof_adapter_start(nullptr);
+    return strncmp(tag, "ethos-u", sizeof "ethos-u") == 0;
 }
 
-void NpuProfiler::Ended(const Event & /* event */) {}
-
-void NpuProfiler::AfterJob(void *context, const npuprof_sums *job)
+IN_LINE void NpuProfiler::Enter()
 {
-    npuprof_sums_add(&static_cast<NpuProfiler *>(context)->jobs_, job);
+    if (listener_.after_job)
+        Prepare();
+    npuprof_adapter_start();
+    outer_listener_ = npuprof_adapter_listen(&listener_);
 }
 
-void NpuProfiler::Enter()
+IN_LINE void NpuProfiler::Leave()
 {
-    Prepare();
-    npuprof_adapter_listen(&listener_);
-    profilers_busy++;
-    has_news = true;
-}
-
-void NpuProfiler::Leave()
-{
-    npuprof_adapter_forget(&listener_);
-    profilers_busy--;
+    npuprof_adapter_listen(outer_listener_);
 }
 
 void NpuProfiler::BeginInference()
 {
-    EndInference();
-    EndEvent(0);
+    if (in_inference_ || depth_) {
+        EndInference();
+        EndEvent(0);
+    }
     Enter();
-    in_inference_ = true;
+    in_inference_ = has_marked_ = true;
     operators_ = 0;
     npuprof_adapter_region_begin(NPUPROF_KIND_INFERENCE, name_, model_index_,
                                  npuprof_adapter_now());
@@ -79,70 +68,75 @@ void NpuProfiler::EndInference()
 {
     if (!in_inference_)
         return;
-    NpuProfiler::EndEvent(0);
+    if (depth_)
+        NpuProfiler::EndEvent(0);
     npuprof_adapter_region_end(npuprof_adapter_now());
     in_inference_ = false;
-    jobs_ = no_jobs;
     Leave();
+    npuprof_schedule_count(1);
     if (!operators_)
-        npuprof_adapter_warn("The interpreter marked no operator. Pass it the profiler, and build "
-                             "it without TF_LITE_STRIP_ERROR_STRINGS.");
+        npuprof_adapter_warn(NPUPROF_WARNING_NO_OPERATORS);
 }
 
 // The handle is the number of events that were open already.
 uint32_t NpuProfiler::BeginEvent(const char *tag)
 {
-    if (depth_ >= kMaxDepth)
-        return depth_++;
-    if (!depth_ && !in_inference_)
+    uint32_t depth = depth_++;
+    uint32_t index = NPUPROF_NO_INDEX;
+
+    if (depth >= kMaxDepth)
+        return depth;
+    if (in_inference_)
+        index = depth ? open_[depth - 1].inner_events++ : operators_++;
+    else if (!depth)
         Enter();
-    uint32_t &siblings = depth_ ? open_[depth_ - 1].inner_events : operators_;
-    uint32_t index = in_inference_ ? siblings++ : NPUPROF_NO_INDEX;
-    uint64_t now = npuprof_adapter_now();
+    Event &event = open_[depth];
 
-    open_[depth_] = {tag ? tag : "", now, 0};
-    npuprof_adapter_region_begin(NPUPROF_KIND_OPERATOR, open_[depth_].tag, index, now);
-    return depth_++;
-}
-
-void NpuProfiler::EndInnermost(uint64_t now)
-{
-    depth_--;
-    if (depth_ >= kMaxDepth)
-        return;
-    const OpenEvent &event = open_[depth_];
-    bool is_npu = is_npu_operator(event.tag);
-    bool takes_jobs = (jobs_.jobs || jobs_.lost_jobs) && (is_npu || !depth_);
-
-    npuprof_adapter_region_end(now);
-    if (is_npu && !takes_jobs)
-        npuprof_adapter_warn("An ethos-u operator ran without the driver's hooks firing. The "
-                             "driver refused it, or something else defines "
-                             "ethosu_inference_begin.");
-    Ended({event.tag, now - event.began, takes_jobs ? jobs_ : no_jobs, depth_});
-    if (takes_jobs)
-        jobs_ = no_jobs;
-    if (!depth_ && !in_inference_)
-        Leave();
+    event = {tag ? tag : "", npuprof_adapter_now(), npuprof_adapter.jobs, 0};
+    npuprof_adapter_region_begin(NPUPROF_KIND_OPERATOR, event.tag, index, event.began);
+    return depth;
 }
 
 void NpuProfiler::EndEvent(uint32_t handle)
 {
     if (handle >= depth_)
         return;
-    uint64_t now = npuprof_adapter_pause();
+    uint32_t now = npuprof_adapter_now();
 
-    while (depth_ > handle)
-        EndInnermost(now);
-    npuprof_adapter_resume();
+    for (uint32_t depth = depth_ < kMaxDepth ? depth_ : kMaxDepth; depth-- > handle;) {
+        const Event &event = open_[depth];
+
+        npuprof_adapter_region_end(now);
+        if (event.jobs_before == npuprof_adapter.jobs && IsNpuOperator(event.tag))
+            npuprof_adapter_warn(NPUPROF_WARNING_OPERATOR_WITHOUT_JOB);
+        if (listener_.after_job)
+            Ended(event, now, depth);
+    }
+    depth_ = handle;
+    if (!handle && !in_inference_) {
+        Leave();
+        npuprof_schedule_note();
+    }
+}
+
+void NpuProfiler::OfferFlush()
+{
+    // Unmarked inferences cannot be counted, so each offer with news stands for one.
+    static uint32_t jobs_seen, streams_seen;
+
+    npuprof_schedule_count(jobs_seen != npuprof_adapter.jobs && npuprof_schedule.unprinted > 0);
+    if (streams_seen != npuprof_adapter_context(0)->stream_count)
+        npuprof_schedule_hasten();
+    jobs_seen = npuprof_adapter.jobs;
+    streams_seen = npuprof_adapter_context(0)->stream_count;
+    npuprof_schedule_exit();
+    npuprof_schedule_offer();
 }
 
 void NpuProfiler::Flush()
 {
-    if (has_news && !profilers_busy) {
+    if (npuprof_schedule.unprinted && !npuprof_adapter.listener)
         npuprof_adapter_flush();
-        has_news = false;
-    }
 }
 
 } // namespace tflite

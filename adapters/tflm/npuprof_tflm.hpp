@@ -10,7 +10,13 @@
 #define NPUPROF_TFLM_HPP
 
 #include "tensorflow/lite/micro/compatibility.h"
+#if __has_include("tensorflow/lite/micro/micro_profiler_interface.h")
 #include "tensorflow/lite/micro/micro_profiler_interface.h"
+#define NPUPROF_TFLM_BASE MicroProfilerInterface
+#else // Until late 2022, the interpreter took only this class and those derived from it.
+#include "tensorflow/lite/micro/micro_profiler.h"
+#define NPUPROF_TFLM_BASE MicroProfiler
+#endif
 
 #include "../common/job_sums.h"
 #include "../common/npuprof_adapter.h"
@@ -20,14 +26,14 @@ namespace tflite
 
 #if NPUPROF_ENABLE
 
-class NpuProfiler : public MicroProfilerInterface
+class NpuProfiler : public NPUPROF_TFLM_BASE
 {
 public:
     // `name` titles this model's report, and is not copied.
     explicit NpuProfiler(const char *name = "inference");
     NpuProfiler(const NpuProfiler &) = delete;
     NpuProfiler &operator=(const NpuProfiler &) = delete;
-    ~NpuProfiler() override; // flushes what is left
+    ~NpuProfiler() override; // flushes the inferences that it has marked
 
     // Tags are not copied. Ending an event also ends any still open inside it.
     uint32_t BeginEvent(const char *tag) override;
@@ -56,38 +62,35 @@ protected:
 
     struct Event {
         const char *tag;
-        uint64_t cpu_cycles;
-        const npuprof_sums &npu; // each job goes to its ethos-u operator, or the outermost event
-        uint32_t depth;
-    };
-    virtual void Prepare(); // before each inference, or each event outside one
-    virtual void Ended(const Event &event);
-
-private:
-    struct OpenEvent {
-        const char *tag;
-        uint64_t began;
+        uint32_t began;
+        uint32_t jobs_before;
         uint32_t inner_events;
     };
+    static bool IsNpuOperator(const char *tag);
+    static void OfferFlush(); // prints the capture if it is due
 
-    static void AfterJob(void *context, const npuprof_sums *job);
-    void Enter();
-    void Leave();
-    void EndInnermost(uint64_t now);
+    // For EthosUProfiler. They are called only if it has set `listener_.after_job`.
+    virtual void Prepare() {} // before each inference, or each event outside one
+    virtual void Ended(const Event & /* event */, uint32_t /* now */, uint32_t /* depth */) {}
+    npuprof_listener listener_ = {};
 
-    const char *name_;
-    uint32_t model_index_;
-    npuprof_listener listener_;
-    npuprof_sums jobs_ = {};
-    OpenEvent open_[kMaxDepth] = {};
+private:
+    inline void Enter();
+    inline void Leave();
+
+    bool in_inference_ = false;
+    bool has_marked_ = false;
     uint32_t depth_ = 0;
     uint32_t operators_ = 0; // so far in this inference
-    bool in_inference_ = false;
+    const char *name_;
+    uint32_t model_index_;
+    const npuprof_listener *outer_listener_ = nullptr;
+    Event open_[kMaxDepth] = {};
 };
 
 #else
 
-class NpuProfiler : public MicroProfilerInterface
+class NpuProfiler : public NPUPROF_TFLM_BASE
 {
 public:
     explicit NpuProfiler(const char * /* name */ = nullptr) {}

@@ -98,6 +98,7 @@ struct npuprof_config {
 #define NPUPROF_SAMPLED_BYTES(kernels, counters)                                                   \
     (NPUPROF_STREAM_BYTES(counters) + 176 + 9 * sizeof(void *) +                                   \
      ((size_t)(kernels) + 2) * (32 + 6 * (size_t)(counters)))
+#define NPUPROF_PERCENTILE_BYTES 784 /* more for each region that keeps percentiles */
 /* The length of a uint64_t array for that many bytes and the choice of events. */
 #define NPUPROF_WORDS(bytes) (NPUPROF_ENABLE ? ((bytes) + 7) / 8 + 3 : 1)
 
@@ -176,7 +177,8 @@ struct npuprof_test_model {
     size_t output_bytes;
 };
 
-struct npuprof_line;
+/* Offers text to a channel without waiting. Returns how many bytes it took, which may be none. */
+typedef size_t npuprof_try_write(void *context, const char *text, size_t length);
 
 /* The context. Its fields are private, and may change in any release. Those used most come first,
  * where Thumb's short loads and stores reach them. */
@@ -201,6 +203,8 @@ struct npuprof {
     uint16_t stream_bytes;
     uint16_t tally_offset; /* of the current turn's */
     uint16_t region_count;
+    uint16_t spare_offset, spare_bytes; /* at the end of each stream, for an adapter */
+    bool has_spare;
     bool takes_timestamps;
     bool hashes_each_job; /* since a fingerprint failed to tell two streams apart */
 
@@ -214,6 +218,7 @@ struct npuprof {
     uint8_t *streams, *streams_end, *heap;
     uint32_t stream_count;
     uint32_t clock_seen;
+    uint32_t left_out;       /* CPU cycles that timestamps are not to count */
     uint32_t job_cpu_cycles; /* the clock at its start, while it runs */
     struct npuprof_config config;
 
@@ -225,7 +230,12 @@ struct npuprof {
     uint32_t hooks_began;
     struct npuprof_sampler *volatile sampler;
     struct npuprof_region *region; /* these two are set once there are regions */
-    void (*print_regions)(struct npuprof_line *line);
+    const struct npuprof_region_hooks *region_hooks;
+    const struct npuprof_frame_hooks *frame_hooks;
+    uint32_t warnings;
+    uint32_t reserved_bytes; /* of the buffer, for regions that an adapter will make later */
+    uint32_t step_line;      /* of a flush in steps, from 1; and how much of it has gone out */
+    uint32_t step_bytes;
     struct npuprof_reading {
         uint32_t npu_cycles;
         uint32_t counters[NPUPROF_MAX_COUNTERS];
@@ -268,6 +278,10 @@ void npuprof_region_begin(struct npuprof *profiler, enum npuprof_kind kind, cons
                           uint32_t index);
 void npuprof_region_end(struct npuprof *profiler);
 
+/* Has phases and inferences that are first opened from now on keep their median, 95th and 99th
+ * percentile. It lasts through later runs. */
+void npuprof_keep_percentiles(struct npuprof *profiler);
+
 /* Counts a copy of inputs or outputs in the innermost open region. */
 void npuprof_count_copy(struct npuprof *profiler, enum npuprof_copy direction, size_t bytes);
 
@@ -277,6 +291,16 @@ void npuprof_model_changed(struct npuprof *profiler);
 /* Prints what was measured since the last flush, and zeroes it. The host adds up the flushes of a
  * run. Refused while a region is open. A job still under way is counted as unfinished. */
 int npuprof_flush(struct npuprof *profiler);
+
+/* The same, a line at a time, for an idle loop. Each call offers one line, or what the channel did
+ * not take of it. Returns 1 until the flush is complete, and then 0. Nothing is measured from the
+ * first call to the last, so make both between inferences. */
+int npuprof_flush_step(struct npuprof *profiler, npuprof_try_write *write, void *context);
+
+/* For the port's `write` on a board with no console. `memory` starts zeroed, and a debugger's dump
+ * of it is input to `npuprof report`. Once it is full, the oldest text makes way. */
+void npuprof_write_to_memory(uint32_t *memory, size_t memory_bytes, const char *text,
+                             size_t length);
 
 /* How many more inferences it takes until every stream seen so far has had every event. In
  * isolated mode, or if a sampled stream is too large for the buffer, it is the least number, with a
@@ -317,6 +341,12 @@ int npuprof_invoke(const struct npuprof_isolation *isolation, const void *payloa
     ((void)sizeof(profiler), (void)sizeof(direction), (void)sizeof((bytes) + 0))
 #define npuprof_model_changed(profiler) ((void)sizeof(profiler))
 #define npuprof_flush(profiler) ((void)sizeof(profiler), npuprof_off())
+#define npuprof_flush_step(profiler, write, context)                                               \
+    ((void)sizeof(profiler), (void)sizeof(&*(write)), (void)sizeof(context), npuprof_off())
+#define npuprof_write_to_memory(memory, memory_bytes, text, length)                                \
+    ((void)sizeof(memory), (void)sizeof((memory_bytes) + 0), (void)sizeof(text),                   \
+     (void)sizeof(length))
+#define npuprof_keep_percentiles(profiler) ((void)sizeof(profiler))
 #define npuprof_pending(profiler) ((void)sizeof(profiler), npuprof_off())
 #define npuprof_read_job(profiler, totals)                                                         \
     ((void)sizeof(profiler), (void)sizeof(totals), npuprof_off() + NPUPROF_ERROR_NONE)

@@ -14,6 +14,16 @@ OUT_OF_LINE uint32_t npuprof_cpu_clock(const struct npuprof *profiler)
     return cpu_clock(profiler);
 }
 
+void npuprof_leave_out(struct npuprof *profiler, uint32_t started)
+{
+    uint32_t spent = npuprof_cpu_clock(profiler) - started;
+
+    if (profiler->takes_timestamps)
+        profiler->left_out += spent;
+    else
+        profiler->clock_seen += spent;
+}
+
 void npuprof_compare_clocks(struct npuprof *profiler)
 {
     volatile uint32_t *pmu = profiler->pmu;

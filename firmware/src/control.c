@@ -82,12 +82,13 @@ int npuprof_init(struct npuprof *profiler, const struct npuprof_config *config)
 }
 
 int npuprof_init_unbound(struct npuprof *profiler, const struct npuprof_config *config,
-                         enum npuprof_product product)
+                         enum npuprof_product product, bool has_spare)
 {
     if (!take_config(profiler, config))
         return NPUPROF_ERROR_CONFIG;
     profiler->config.registers = NULL;
     profiler->takes_timestamps = true;
+    profiler->has_spare = has_spare;
     return begin_first_run(profiler, (uint32_t)product << CONFIG_PRODUCT_SHIFT);
 }
 

@@ -2,7 +2,8 @@
  *
  * An adapter learns its NPU from the first job, marks regions after the fact, and leaves its own
  * time out. So its context starts with no NPU, and is given timestamps: it uses the functions that
- * end in _at, and never their namesakes. Timestamps are CPU cycles that never go back. */
+ * end in _at, and never their namesakes. Timestamps are CPU cycles less the context's
+ * `left_out`, and never go back. */
 #ifndef NPUPROF_FOR_ADAPTERS_H
 #define NPUPROF_FOR_ADAPTERS_H
 
@@ -13,15 +14,21 @@
 extern "C" {
 #endif
 
-/* Regions work at once. Call npuprof_bind before the first job. */
+/* Regions work at once. Call npuprof_bind before the first job. With `has_spare`, each stream ends
+ * in NPUPROF_SPARE_BYTES and as much again as its tallies take, for the adapter's use. */
+#define NPUPROF_SPARE_BYTES 64
 int npuprof_init_unbound(struct npuprof *profiler, const struct npuprof_config *config,
-                         enum npuprof_product product);
+                         enum npuprof_product product, bool has_spare);
 
 /* Returns the product at `registers`. Binds the context only if that is the one it was made for. */
 int npuprof_bind(struct npuprof *profiler, volatile void *registers);
 
 /* As npuprof_select_events, for choices that differ from one another. It links no names. */
 int npuprof_select_choices(struct npuprof *profiler, const uint16_t *choices, uint32_t count);
+
+/* The same for a new and unbound context, and choices that fit the counters beside NPU_IDLE. It
+ * links less, since nothing takes turns. */
+int npuprof_count_together(struct npuprof *profiler, const uint16_t *choices, uint32_t count);
 
 void npuprof_job_begin_at(struct npuprof *profiler, const void *payload, size_t payload_bytes,
                           uint32_t now);
@@ -37,9 +44,6 @@ int npuprof_self_test_at(struct npuprof *profiler, const struct npuprof_test_mod
 /* Makes this entry of the innermost open region stand for `count`, where a runtime does not mark
  * single inferences. Such a region has no minimum or maximum. */
 void npuprof_region_repeat(struct npuprof *profiler, uint32_t count);
-
-/* Has the report show `text` as a warning. The text is not copied. */
-void npuprof_note(struct npuprof *profiler, const char *text);
 
 /* The least that the CPU's clock counts between the hooks of such jobs, if it runs in sleep. */
 uint64_t npuprof_least_wait(const struct npuprof *profiler, uint64_t npu_cycles,

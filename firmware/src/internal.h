@@ -6,6 +6,7 @@
 #define NPUPROF_INTERNAL_H
 
 #undef NPUPROF_ENABLE /* a build that turns it off just never calls this code */
+#define NPUPROF_ENABLE 1
 #include "npuprof.h"
 
 #include "../../format/records.h"
@@ -32,9 +33,10 @@ struct npuprof_stream {
     struct npuprof_stream_record record;
 };
 
-/* Followed by a tally for each turn, or by one for all. */
+/* Followed by a tally for each turn, or by one for all; and then by its frames, if it has any. */
 struct npuprof_region {
     bool tallies_each_turn;
+    bool has_frames;
     uint16_t id;
     struct npuprof_region *parent;
     struct npuprof_region *next; /* a ring, in the order of first use */
@@ -46,13 +48,26 @@ struct npuprof_region {
 /* A flush under way, and its current line. */
 struct npuprof_line {
     struct npuprof *profiler;
+    void (*send)(struct npuprof_line *line);
     bool is_last_pass;
+    bool clears; /* If not, printing must change nothing, since it will be done again. */
     uint32_t head[NPUPROF_HEAD_NUMBERS];
     char *end, *full;
     char text[NPUPROF_LINE_MAX];
 };
 
 typedef void npuprof_printer(struct npuprof_line *line, void *data);
+
+/* Optional parts are reached through pointers, so that a program links only those it uses. */
+struct npuprof_region_hooks {
+    void (*sum)(struct npuprof *profiler); /* once, before a flush */
+    void (*print)(struct npuprof_line *line);
+};
+
+struct npuprof_frame_hooks {
+    void (*count)(void *frames, const struct npuprof_region *region);
+    npuprof_printer *print;
+};
 
 struct npuprof_mode {
     uint32_t number;
@@ -96,6 +111,12 @@ static IN_LINE struct npuprof_tally *region_tally(struct npuprof_region *region,
     return offset_by(region + 1, region->tallies_each_turn ? offset : 0);
 }
 
+/* The adapter's own bytes. A flush zeroes them. */
+static IN_LINE void *stream_spare(const struct npuprof *profiler, struct npuprof_stream *stream)
+{
+    return offset_by(stream, profiler->spare_offset);
+}
+
 static IN_LINE struct npuprof_stream *stream_at(const struct npuprof *profiler, uint32_t index)
 {
     return offset_by(profiler->streams, (size_t)index * profiler->stream_bytes);
@@ -109,6 +130,13 @@ static IN_LINE uint32_t fingerprint_of(const void *payload, size_t bytes)
     size_t quarter = bytes / (4 * sizeof *words);
 
     return words[quarter] + words[2 * quarter];
+}
+
+/* How many tallies a region has. */
+static IN_LINE uint32_t tallies_of(const struct npuprof *profiler,
+                                   const struct npuprof_region *region)
+{
+    return region->tallies_each_turn ? profiler->turn_count : 1;
 }
 
 /* Only in a mode. */
@@ -193,7 +221,9 @@ void npuprof_zero(void *start, size_t bytes); /* whole words */
 
 /* clock.c */
 uint32_t npuprof_cpu_clock(const struct npuprof *profiler); /* cpu_clock, where size matters more */
-void npuprof_compare_clocks(struct npuprof *profiler);      /* between jobs, with the NPU powered */
+/* The time since the clock read `started` is the profiler's, and no part of the program's. */
+void npuprof_leave_out(struct npuprof *profiler, uint32_t started);
+void npuprof_compare_clocks(struct npuprof *profiler); /* between jobs, with the NPU powered */
 
 /* payload.c. Returns the commands in a payload, and their number of words. */
 const uint32_t *npuprof_payload_commands(const void *payload, uint32_t payload_bytes,
@@ -215,6 +245,10 @@ void npuprof_see_arena(struct npuprof *profiler);
 /* job.c */
 void npuprof_abandon_job(struct npuprof *profiler);
 
+/* region.c. Adds `from` to `to`, or with a sign of -1 takes it away. */
+void npuprof_add_tally(const struct npuprof *profiler, struct npuprof_tally *to,
+                       const struct npuprof_tally *from, int sign);
+
 /* flush.c. The first is npuprof_flush, with the records of `print_more` too unless it is NULL. */
 int npuprof_flush_with(struct npuprof *profiler, npuprof_printer *print_more, void *data);
 void npuprof_print_text(struct npuprof_line *line, const char *text);
@@ -231,6 +265,7 @@ void npuprof_print(struct npuprof_line *line, enum npuprof_record type, const vo
 void npuprof_print_item(struct npuprof_line *line, enum npuprof_record type, uint32_t position,
                         uint32_t item);
 void npuprof_line_end(struct npuprof_line *line);
+size_t npuprof_seal_line(struct npuprof_line *line); /* for `send`: returns the text's length */
 
 /* What the lines from now on are about. */
 static IN_LINE void set_subject(struct npuprof_line *line, uint32_t subject)

@@ -59,8 +59,10 @@ static void flush(struct npuprof_line *line, void *data)
         npuprof_print(line, NPUPROF_RECORD_SEGMENT,
                       offset_by(result, offsetof(struct segment_result, record)), fields);
     }
-    state->queued_bytes = 0;
-    state->record.split_runs = 0;
+    if (line->clears) {
+        state->queued_bytes = 0;
+        state->record.split_runs = 0;
+    }
 }
 
 const struct npuprof_mode npuprof_mode_isolated = {

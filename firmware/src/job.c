@@ -25,7 +25,7 @@ static OUT_OF_LINE struct npuprof_stream *admit(struct npuprof *profiler, const 
                                                 uint32_t payload_bytes)
 {
     if (profiler->held.by.claimed || profiler->held.by.skipping) {
-        if (!profiler->held.by.stopped)
+        if (!profiler->held.by.stopped && !profiler->step_line)
             profiler->stats[NPUPROF_STAT_MISSED_JOBS]++;
         return NULL;
     }
@@ -125,7 +125,9 @@ void npuprof_job_begin_at(struct npuprof *profiler, const void *payload, size_t 
     leave_call(profiler);
 }
 
-/* A job counts in its stream's tally, and then in that of each open region. */
+/* A job counts in its stream's tally, and then in the open region's, which a flush adds to the
+ * regions around it. A tally that mixes turns cannot be added to one that does not, so from such a
+ * region the job goes on outwards itself. */
 struct tallies {
     struct npuprof_tally *tally;
     struct npuprof_region *next;
@@ -137,14 +139,15 @@ static IN_LINE struct tallies first_tally(const struct npuprof *profiler,
     return (struct tallies){stream_tally(stream, profiler->tally_offset), profiler->open};
 }
 
-/* Adds `cycles` to the entry of the region that it moves on to. False after the outermost. */
+/* Adds `cycles` to the open region's entry, which hands them to its parent on closing. */
 static IN_LINE bool next_tally(const struct npuprof *profiler, struct tallies *at, uint64_t cycles)
 {
     if (!at->next)
         return false;
-    at->next->npu_cycles += cycles;
+    if (at->next == profiler->open)
+        at->next->npu_cycles += cycles;
     at->tally = region_tally(at->next, profiler->tally_offset);
-    at->next = at->next->parent;
+    at->next = at->next->tallies_each_turn ? NULL : at->next->parent;
     return true;
 }
 

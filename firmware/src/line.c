@@ -1,4 +1,4 @@
-/* Builds one capture line and hands it to the port. */
+/* Builds one capture line, and keeps lines in memory where there is no console. */
 #include "internal.h"
 
 #define START_BYTES (sizeof NPUPROF_LINE_START - 1)
@@ -43,17 +43,20 @@ static uint32_t crc_of(const char *text, const char *end)
     return ~crc;
 }
 
-void npuprof_line_end(struct npuprof_line *line)
+size_t npuprof_seal_line(struct npuprof_line *line)
 {
-    const struct npuprof_port *port = &line->profiler->config.port;
-
     put_number(line, crc_of(line->text, line->end));
-    line->head[NPUPROF_HEAD_NUMBER]++;
 
     char *end = line->end;
     *end++ = NPUPROF_TERMINATOR;
     *end++ = '\n';
-    port->write(port->context, line->text, (size_t)(end - line->text));
+    return (size_t)(end - line->text);
+}
+
+void npuprof_line_end(struct npuprof_line *line)
+{
+    line->send(line);
+    line->head[NPUPROF_HEAD_NUMBER]++;
 }
 
 void npuprof_print(struct npuprof_line *line, enum npuprof_record type, const void *fields,
@@ -77,4 +80,28 @@ void npuprof_print_item(struct npuprof_line *line, enum npuprof_record type, uin
         put_number(line, position);
     }
     put_number(line, item);
+}
+
+/* A console in memory, for a debugger to read. It is a ring, so the latest flushes survive. */
+void npuprof_write_to_memory(uint32_t *memory, size_t memory_bytes, const char *text, size_t length)
+{
+    /* A debugger may stop the CPU between any two stores. */
+    volatile uint32_t *head = memory;
+    volatile char *ring = (char *)&memory[NPUPROF_DUMP_WORDS];
+    uint32_t capacity = (uint32_t)(memory_bytes - NPUPROF_DUMP_WORDS * sizeof *memory);
+
+    NPUPROF_ASSERT(memory_bytes > NPUPROF_DUMP_WORDS * sizeof *memory);
+    head[NPUPROF_DUMP_CAPACITY] = capacity;
+    head[NPUPROF_DUMP_VERSION] = NPUPROF_DUMP_VERSION_WORD;
+    head[NPUPROF_DUMP_MAGIC] = NPUPROF_DUMP_MAGIC_WORD;
+    for (size_t i = 0; i < length; i++) {
+        uint32_t next = head[NPUPROF_DUMP_NEXT];
+
+        ring[next++] = text[i];
+        if (next == capacity) {
+            next = 0;
+            head[NPUPROF_DUMP_WRAPPED] = 1;
+        }
+        head[NPUPROF_DUMP_NEXT] = next;
+    }
 }

@@ -1,6 +1,44 @@
 /* Named, nested stretches of the program. */
 #include "internal.h"
 
+void npuprof_add_tally(const struct npuprof *profiler, struct npuprof_tally *to,
+                       const struct npuprof_tally *from, int sign)
+{
+    uint64_t factor = (uint64_t)(int64_t)sign;
+
+    to->overflowed |= from->overflowed;
+    to->jobs += (uint32_t)factor * from->jobs;
+    to->npu_cycles += factor * from->npu_cycles;
+    to->cpu_cycles += factor * from->cpu_cycles;
+    for (uint32_t i = 0; i < profiler->counters; i++)
+        to->counters[i] += factor * from->counters[i];
+}
+
+/* Adds each region's own jobs to the regions around it. From the first region on, the ring has
+ * parents before their children, so no job is handed on twice. */
+static void sum_regions(struct npuprof *profiler)
+{
+    struct npuprof_region *region = profiler->region;
+
+    while (region->id != 1)
+        region = region->next;
+    do {
+        for (uint32_t turn = 0; region->tallies_each_turn && turn < profiler->turn_count; turn++) {
+            size_t offset = (size_t)turn * tally_bytes(profiler);
+
+            for (struct npuprof_region *outer = region->parent; outer; outer = outer->parent)
+                npuprof_add_tally(profiler, region_tally(outer, offset),
+                                  region_tally(region, offset), 1);
+        }
+        region = region->next;
+    } while (region->id != 1);
+}
+
+static IN_LINE void *frames_of(const struct npuprof *profiler, struct npuprof_region *region)
+{
+    return region_tally(region, (size_t)profiler->turn_count * tally_bytes(profiler));
+}
+
 static void print_regions(struct npuprof_line *line)
 {
     const struct npuprof *profiler = line->profiler;
@@ -15,25 +53,30 @@ static void print_regions(struct npuprof_line *line)
         PRINT_RECORD(line, NPUPROF_RECORD_REGION, &region->record);
         npuprof_print_text(line, region->name);
         npuprof_print_tallies(line, NPUPROF_RECORD_REGION_TALLY, region_tally(region, 0),
-                              region->tallies_each_turn ? profiler->turn_count : 1);
-        if (line->is_last_pass)
+                              tallies_of(profiler, region));
+        if (line->is_last_pass && region->has_frames)
+            profiler->frame_hooks->print(line, frames_of(profiler, region));
+        if (line->is_last_pass && line->clears)
             npuprof_zero(region->record.figures, sizeof region->record.figures);
     }
 }
+
+static const struct npuprof_region_hooks region_hooks = {sum_regions, print_regions};
 
 /* Puts it in the ring after the region that was entered last. NULL if there is no room. */
 static struct npuprof_region *add_region(struct npuprof *profiler, uint32_t kind, const char *name,
                                          uint32_t index)
 {
-    bool tallies_each_turn = kind == NPUPROF_KIND_PHASE || kind == NPUPROF_KIND_INFERENCE ||
-                             kind == NPUPROF_KIND_DELEGATE;
-    size_t tallies = tallies_each_turn ? profiler->turn_count : 1;
+    bool is_frame = kind == NPUPROF_KIND_PHASE || kind == NPUPROF_KIND_INFERENCE;
+    bool has_frames = is_frame && profiler->frame_hooks;
+    size_t tallies = is_frame || kind == NPUPROF_KIND_DELEGATE ? profiler->turn_count : 1;
     uint32_t wanted = profiler->stats[NPUPROF_STAT_BYTES_WANTED];
 
     if (profiler->region_count == UINT16_MAX)
         return NULL;
     struct npuprof_region *region =
-        npuprof_allocate(profiler, sizeof *region + tallies * tally_bytes(profiler));
+        npuprof_allocate(profiler, sizeof *region + tallies * tally_bytes(profiler) +
+                                       (has_frames ? NPUPROF_PERCENTILE_BYTES : 0));
     if (!region) {
         /* Unlike a stream, a region asks again in every inference, so only its first want counts.
          */
@@ -46,15 +89,23 @@ static struct npuprof_region *add_region(struct npuprof *profiler, uint32_t kind
     region->next = before->next;
     before->next = region;
     region->id = ++profiler->region_count;
-    region->tallies_each_turn = tallies_each_turn;
+    region->tallies_each_turn = tallies == profiler->turn_count;
+    region->has_frames = has_frames;
     region->parent = profiler->open;
     region->name = name;
     region->record.index = index;
     region->record.kind = (uint16_t)kind;
     if (region->parent)
         region->record.parent = region->parent->id;
-    profiler->print_regions = print_regions;
+    profiler->region_hooks = &region_hooks;
     return region;
+}
+
+static IN_LINE bool is_region(const struct npuprof *profiler, const struct npuprof_region *region,
+                              uint32_t kind, const char *name, uint32_t index)
+{
+    return region->name == name && region->record.index == index &&
+           region->parent == profiler->open && region->record.kind == kind;
 }
 
 static struct npuprof_region *find_region(struct npuprof *profiler, uint32_t kind, const char *name,
@@ -62,23 +113,21 @@ static struct npuprof_region *find_region(struct npuprof *profiler, uint32_t kin
 {
     struct npuprof_region *region = profiler->region;
 
-    /* Regions are entered in the same order each time, so the next is nearly always the one. */
     for (uint32_t tried = 0; tried < profiler->region_count; tried++) {
         region = region->next;
-        if (region->name == name && region->record.index == index &&
-            region->parent == profiler->open && region->record.kind == kind)
+        if (is_region(profiler, region, kind, name, index))
             return region;
     }
     return add_region(profiler, kind, name, index);
 }
 
 /* Returns the region to open. One that is not recorded is only counted, so that its end pairs. */
-static struct npuprof_region *admit_region(struct npuprof *profiler, uint32_t kind,
-                                           const char *name, uint32_t index)
+static OUT_OF_LINE struct npuprof_region *admit_region(struct npuprof *profiler, uint32_t kind,
+                                                       const char *name, uint32_t index)
 {
     struct npuprof_region *region = NULL;
+    uint32_t started = npuprof_cpu_clock(profiler);
 
-    NPUPROF_ASSERT(kind <= NPUPROF_KIND_COPY || kind == NPUPROF_KIND_NOTE);
     /* What starts while measuring is off stays off to its end, so no inference is half counted. */
     if (!profiler->open &&
         (!profiler->stream || profiler->held.by.stopped || profiler->held.by.claimed))
@@ -91,7 +140,19 @@ static struct npuprof_region *admit_region(struct npuprof *profiler, uint32_t ki
     }
     if (!region)
         profiler->hidden_depth++;
+    npuprof_leave_out(profiler, started);
     return region;
+}
+
+/* Regions are entered in the same order each time, so the next is nearly always the one. */
+static IN_LINE struct npuprof_region *region_to_open(struct npuprof *profiler, uint32_t kind,
+                                                     const char *name, uint32_t index)
+{
+    NPUPROF_ASSERT(kind <= NPUPROF_KIND_COPY);
+    if (!profiler->held.any && !profiler->hidden_depth && profiler->region_count &&
+        is_region(profiler, profiler->region->next, kind, name, index))
+        return profiler->region->next;
+    return admit_region(profiler, kind, name, index);
 }
 
 static IN_LINE void open_region(struct npuprof *profiler, struct npuprof_region *region,
@@ -107,7 +168,7 @@ void npuprof_region_begin(struct npuprof *profiler, enum npuprof_kind kind, cons
                           uint32_t index)
 {
     enter_call(profiler);
-    struct npuprof_region *region = admit_region(profiler, kind, name, index);
+    struct npuprof_region *region = region_to_open(profiler, kind, name, index);
     if (region)
         open_region(profiler, region, npuprof_cpu_clock(profiler));
     leave_call(profiler);
@@ -117,19 +178,19 @@ void npuprof_region_begin_at(struct npuprof *profiler, enum npuprof_kind kind, c
                              uint32_t index, uint32_t now)
 {
     enter_call(profiler);
-    struct npuprof_region *region = admit_region(profiler, kind, name, index);
+    struct npuprof_region *region = region_to_open(profiler, kind, name, index);
     if (region)
         open_region(profiler, region, now);
     leave_call(profiler);
 }
 
-static void keep_most(uint64_t *most, uint64_t figure)
+static IN_LINE void keep_most(uint64_t *most, uint64_t figure)
 {
     if (figure > *most)
         *most = figure;
 }
 
-static void count_entry(struct npuprof_region *region)
+static IN_LINE void count_entry(const struct npuprof *profiler, struct npuprof_region *region)
 {
     uint64_t *figures = region->record.figures;
 
@@ -139,8 +200,12 @@ static void count_entry(struct npuprof_region *region)
     keep_most(&figures[NPUPROF_REGION_CPU_MAX], region->cpu_cycles);
     keep_most(&figures[NPUPROF_REGION_NPU_MIN], ~region->npu_cycles);
     keep_most(&figures[NPUPROF_REGION_NPU_MAX], region->npu_cycles);
-    if (region->parent)
+    if (region->parent) {
         region->parent->cpu_cycles += region->cpu_cycles;
+        region->parent->npu_cycles += region->npu_cycles;
+    }
+    if (region->has_frames)
+        profiler->frame_hooks->count(frames_of(profiler, region), region);
     region->cpu_cycles = 0;
     region->npu_cycles = 0;
 }
@@ -157,7 +222,7 @@ void npuprof_region_end_at(struct npuprof *profiler, uint32_t now)
         profiler->hidden_depth--;
     } else if (region) {
         see_clock(profiler, now);
-        count_entry(region);
+        count_entry(profiler, region);
         COMPILER_BARRIER();
         profiler->open = region->parent;
     } else {
@@ -196,13 +261,4 @@ void npuprof_count_copy(struct npuprof *profiler, enum npuprof_copy direction, s
         figures[is_input ? NPUPROF_REGION_INPUT_COPIES : NPUPROF_REGION_OUTPUT_COPIES]++;
         figures[is_input ? NPUPROF_REGION_INPUT_BYTES : NPUPROF_REGION_OUTPUT_BYTES] += bytes;
     }
-}
-
-/* A note is a region that takes no time. */
-void npuprof_note(struct npuprof *profiler, const char *text)
-{
-    uint32_t now = profiler->clock_seen;
-
-    npuprof_region_begin_at(profiler, (enum npuprof_kind)NPUPROF_KIND_NOTE, text, 0, now);
-    npuprof_region_end_at(profiler, now);
 }

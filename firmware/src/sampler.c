@@ -26,8 +26,12 @@ static void begin_sampling(struct npuprof *profiler)
     if (!sampler)
         return;
     sampler->record.sums.jobs++;
-    if (!sampler->table)
+    if (!sampler->table) {
+        uint32_t started = npuprof_cpu_clock(profiler);
+
         npuprof_sampler_make_table(sampler, profiler->stream);
+        npuprof_leave_out(profiler, started);
+    }
     if (!sampler->table)
         return;
     sampler->clock = &profiler->pmu[PMU_CYCLES];

@@ -59,6 +59,7 @@ void *npuprof_sampler_attach(struct npuprof *profiler, const struct npuprof_stre
     uint32_t bytes = (kernels + EDGE_SLOTS) * slot_bytes, least = MIN_SLOTS * slot_bytes;
     size_t free_bytes = (size_t)(profiler->heap - profiler->streams_end);
 
+    free_bytes -= free_bytes < profiler->reserved_bytes ? free_bytes : profiler->reserved_bytes;
     if (sizeof *sampler + bytes > free_bytes && free_bytes >= sizeof *sampler) {
         uint32_t spare = (uint32_t)(free_bytes - sizeof *sampler);
         uint32_t own = (spare - spare / LEFT_FREE) / slot_bytes * slot_bytes;
@@ -137,7 +138,8 @@ static void print_slots(struct npuprof_line *line, struct npuprof_sampler *sampl
 
         for (uint32_t i = 0; i < NPUPROF_FIELDS(sampler->slot_bytes); i++)
             npuprof_print_item(line, NPUPROF_RECORD_SLOTS, position++, words[i]);
-        npuprof_zero(slot, sampler->slot_bytes);
+        if (line->clears)
+            npuprof_zero(slot, sampler->slot_bytes);
         slot->end = slot_end;
     }
     npuprof_line_end(line);
@@ -166,10 +168,12 @@ void npuprof_sampler_flush(struct npuprof_line *line, void *data)
         /* Twice, since the table cannot be read without it. */
         PRINT_RECORD(line, NPUPROF_RECORD_SAMPLING, &sampler->record);
         PRINT_RECORD(line, NPUPROF_RECORD_SAMPLING, &sampler->record);
-        npuprof_zero(&sampler->record.sums, sizeof sampler->record.sums);
+        if (line->clears)
+            npuprof_zero(&sampler->record.sums, sizeof sampler->record.sums);
         if (sampler->table)
             print_slots(line, sampler);
     }
-    if (sampler->table && (!covers_every_kernel(sampler) || sampler->room->streams > 1))
+    if (line->clears && sampler->table &&
+        (!covers_every_kernel(sampler) || sampler->room->streams > 1))
         give_up_table(sampler, line->profiler->turn_count);
 }

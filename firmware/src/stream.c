@@ -89,9 +89,7 @@ struct npuprof_stream *npuprof_find_stream(struct npuprof *profiler, const void 
     }
     /* A fingerprint that never matches sends the next job this way too. */
     stream->fingerprint = profiler->hashes_each_job ? ~fingerprint : fingerprint;
-    /* The time that this took is no part of the program's. */
-    if (!profiler->takes_timestamps)
-        profiler->clock_seen += npuprof_cpu_clock(profiler) - started;
+    npuprof_leave_out(profiler, started);
     profiler->special |= SPECIAL_HASHED;
     return stream;
 }

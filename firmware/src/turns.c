@@ -120,6 +120,13 @@ static void end_turn(struct npuprof *profiler)
 /* Hooks that stand in front of the mode's own. */
 static const struct npuprof_mode rotation = {.begin = begin_turn, .end = end_turn};
 
+int npuprof_count_together(struct npuprof *profiler, const uint16_t *choices, uint32_t count)
+{
+    fill_turn(first_turn(profiler), choices, count, profiler->counters);
+    NPUPROF_ASSERT(!profiler->pmu && count <= profiler->counters && !profiler->turn->cycles_config);
+    return 1;
+}
+
 int npuprof_select_choices(struct npuprof *profiler, const uint16_t *choices, uint32_t count)
 {
     NPUPROF_ASSERT(profiler->stream && count > 0);

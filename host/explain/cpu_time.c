@@ -52,8 +52,7 @@ static void withhold_waits(struct profile *profile)
         stream->cpu_cycles = UNKNOWN;
     FOR_EACH (struct run_region, region, run->regions)
         if (region->jobs > 0)
-            region->cpu_cycles = region->cpu_min = region->cpu_max = region->cpu_wait_cycles =
-                UNKNOWN;
+            run_region_forget_cpu(region);
 }
 
 void study_check_cpu_time(struct study *study)

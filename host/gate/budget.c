@@ -143,8 +143,50 @@ static void hold_layers(struct search *search, const struct profile *profile)
         hold(search, (struct holding){.value = UNKNOWN, .absent = true, .run = profile->run});
 }
 
+static void hold_region(struct search *search, const struct profile *profile,
+                        const struct run_region *region)
+{
+    const struct budget_line *line = search->line;
+    bool is_cpu = line->metric == METRIC_CPU_CYCLES || line->metric == METRIC_CPU_MS;
+    const struct percentiles *spread = is_cpu ? &region->cpu_percentiles : &region->npu_percentiles;
+    double most = is_cpu ? region->cpu_max : region->npu_max, least = most;
+
+    if (line->statistic != STATISTIC_WORST) {
+        most = spread->cycles[line->statistic];
+        least = most * (1 - spread->resolution);
+    }
+    most = quantity_of_part(profile, &(struct part){.cpu_cycles = most, .npu_cycles = most},
+                            line->metric);
+    least = quantity_of_part(profile, &(struct part){.cpu_cycles = least, .npu_cycles = least},
+                             line->metric);
+    /* Only a limit between the two leaves the answer open. */
+    hold(search, (struct holding){.value = least <= line->max && line->max < most ? least : most,
+                                  .upper = most,
+                                  .name = region->name,
+                                  .run = profile->run});
+}
+
+/* Those that the line names or, if it names none, the inferences. */
+static void hold_regions(struct search *search, const struct profile *profile)
+{
+    guint held = search->held;
+
+    FOR_EACH (const struct run_region, region, profile->run->regions)
+        if (search->layer_pattern ? matches(search->layer_pattern, region->name)
+                                  : region->kind == REGION_INFERENCE)
+            hold_region(search, profile, region);
+    if (search->held == held)
+        hold(search, (struct holding){
+                         .value = UNKNOWN, .absent = search->layer_pattern, .run = profile->run});
+}
+
 static const char *remedy(const struct budget_line *line, const struct holding *holding)
 {
+    if (line->statistic == STATISTIC_WORST)
+        return " It needs a region for each pass, no lost job and, for milliseconds, the clock.";
+    if (line->statistic != STATISTIC_MEAN)
+        return " It needs firmware that keeps percentiles, a region for each pass, enough passes, "
+               "no lost job and, for milliseconds, the clock.";
     switch (line->metric) {
     case METRIC_COUNT:
         return " It is neither a metric nor an event that was counted; check its spelling.";
@@ -182,6 +224,7 @@ static void describe(GString *text, const struct search *search)
     if (line->max != floor(line->max))
         g_snprintf(max.text, sizeof max.text, "%.15g", line->max);
     g_string_append(text, line->event ? line->event : metric_names[line->metric].key);
+    g_string_append(text, statistic_suffixes[line->statistic]);
     if (worst->name)
         g_string_append_printf(text, " of '%s'", worst->name);
     if (!known(worst->value)) {
@@ -193,10 +236,10 @@ static void describe(GString *text, const struct search *search)
         g_string_append_printf(text, ", but that may not be for the whole model. %s",
                                part_of_inference(worst->run)->message);
     else if (worst->result == CHECK_UNPROVEN)
-        g_string_append_printf(text,
-                               " but may be up to %s, against a limit of %s. Sample more often or "
-                               "over more inferences.",
-                               amount(line, worst->upper).text, max.text);
+        g_string_append_printf(
+            text, " but may be up to %s, against a limit of %s.%s", amount(line, worst->upper).text,
+            max.text,
+            line->statistic == STATISTIC_MEAN ? " Sample more often or over more inferences." : "");
     else
         g_string_append_printf(text, ", %s the limit of %s.",
                                worst->result == CHECK_PASSED ? "within" : "over", max.text);
@@ -225,7 +268,9 @@ static void check_line(const struct budget_line *line, const GPtrArray *profiles
     FOR_EACH (const struct profile, profile, profiles) {
         if (run_pattern && !matches(run_pattern, profile->run->title))
             continue;
-        if (layer_pattern)
+        if (line->statistic != STATISTIC_MEAN)
+            hold_regions(&search, profile);
+        else if (layer_pattern)
             hold_layers(&search, profile);
         else
             hold_run(&search, profile);
@@ -233,8 +278,8 @@ static void check_line(const struct budget_line *line, const GPtrArray *profiles
     if (!search.worst.run)
         g_string_printf(text, "no run is titled '%s'.", line->run);
     else if (search.worst.absent)
-        g_string_printf(text, "'%s' matches no layer or operator that has this metric.",
-                        line->layer);
+        g_string_printf(text, "'%s' matches no %s that has this metric.", line->layer,
+                        line->statistic == STATISTIC_MEAN ? "layer or operator" : "region");
     else if (search.worst.unnamed)
         g_string_printf(text, "some layers have no names, so '%s' cannot be checked against them.",
                         line->layer);

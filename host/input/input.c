@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "input/capture/dump.h"
 #include "input/log/log.h"
 #include "input/sample_table.h"
 
@@ -26,6 +27,7 @@ static const struct {
     {4, "TOSA", "a TOSA model, not a log; give it to --source-model"},
     {0, "PK\3\4", "a zip archive, not a log; unpack it first or, if it is Vela's .npz" AS_MODEL},
     {0, "\177ELF", "a program, not a log; run it, and save what it prints"},
+    {0, ":02000004", "in Intel's hex format; convert it with 'objcopy -I ihex -O binary'"},
     {0, "\x1f\x8b\x08", "compressed with gzip" UNPACK_FIRST},
     {0, "\3757zXZ", "compressed with xz" UNPACK_FIRST},
     {0, "\x28\xb5\x2f\xfd", "compressed with zstd" UNPACK_FIRST},
@@ -70,6 +72,22 @@ static bool read_rest(struct source *source, size_t limit, const char *what, GEr
             return false;
     return source->bytes_read <= limit ||
            fail(error, "is over %zu MiB, the limit for %s", limit >> 20, what);
+}
+
+/* Puts the text of a debugger's dump in the place of its bytes. */
+static bool unpack_dump(struct source *source, GError **error)
+{
+    if (!dump_recognise(source->text->str, source->text->len))
+        return true;
+    if (!read_rest(source, INPUT_MAX_WHOLE_BYTES, "a dump of memory", error))
+        return false;
+    GString *text = dump_text(source->text->str, source->text->len, error);
+
+    if (!text)
+        return false;
+    g_string_free(source->text, TRUE);
+    source->text = text;
+    return true;
 }
 
 /* UTF-8 is streamed, but UTF-16 is converted whole. */
@@ -145,7 +163,7 @@ static bool read_log(struct source *source, const char *name, GPtrArray *runs, G
 static bool read_source(struct source *source, const char *name, GPtrArray *runs,
                         GBytes **stored_report, GError **error)
 {
-    if (!read_chunk(source, error) || !decode(source, error) ||
+    if (!read_chunk(source, error) || !unpack_dump(source, error) || !decode(source, error) ||
         !refuse_mistakes(source->text, error))
         return false;
     GString *text = source->text;

@@ -92,8 +92,15 @@ struct run_region *run_add_region(struct run *run, enum region_kind kind, const 
     region->index = region->count = region->jobs = region->cpu_wait_cycles = UNKNOWN;
     region->cpu_cycles = region->cpu_min = region->cpu_max = UNKNOWN;
     region->npu_cycles = region->npu_min = region->npu_max = UNKNOWN;
+    region->cpu_percentiles = region->npu_percentiles = unknown_percentiles;
     region->inputs = region->outputs = unknown_copies;
     return append(&run->regions, region_free, region);
+}
+
+void run_region_forget_cpu(struct run_region *region)
+{
+    region->cpu_cycles = region->cpu_min = region->cpu_max = region->cpu_wait_cycles = UNKNOWN;
+    region->cpu_percentiles = unknown_percentiles;
 }
 
 static void row_free(void *item)

@@ -9,6 +9,7 @@
 #include "base/figure.h"
 #include "base/finding.h"
 #include "base/npu.h"
+#include "base/percentile.h"
 
 /* More bad register readings than this share of the good ones earn a warning. */
 #define MAX_REJECTED_SHARE 0.05
@@ -99,6 +100,13 @@ struct copies {
 };
 
 /* A named stretch of the program: an inference, a phase, an operator, a delegate. */
+/* Of the times of a region's passes, by nearest rank. Each is the most that it can be. */
+struct percentiles {
+    double cycles[PERCENTILE_COUNT];
+    double resolution; /* the true ones are lower by at most this fraction */
+};
+static const struct percentiles unknown_percentiles = {{UNKNOWN, UNKNOWN, UNKNOWN}, UNKNOWN};
+
 struct run_region {
     char *name;
     enum region_kind kind;
@@ -108,6 +116,7 @@ struct run_region {
     double cpu_cycles, cpu_min, cpu_max;
     double jobs;
     double npu_cycles, npu_min, npu_max;
+    struct percentiles cpu_percentiles, npu_percentiles;
     double cpu_wait_cycles; /* between the hooks of its jobs */
     struct counters counters;
     struct copies inputs, outputs;
@@ -162,6 +171,7 @@ GPtrArray *runs_new(void);
 /* Each adds an item with every figure UNKNOWN. */
 struct run_stream *run_add_stream(struct run *run);
 struct run_region *run_add_region(struct run *run, enum region_kind kind, const char *name);
+void run_region_forget_cpu(struct run_region *region);
 struct run_row *run_add_row(struct run *run, const char *name);
 struct trace *run_stream_add_trace(struct run_stream *stream);
 

@@ -81,6 +81,16 @@ const struct field stream_fields[] = {
 };
 #undef OWNER
 
+#define OWNER struct percentiles
+static const struct field percentile_fields[] = {
+    {AT("p50", FIELD_FIGURE, cycles[PERCENTILE_MEDIAN])},
+    {AT("p95", FIELD_FIGURE, cycles[PERCENTILE_95])},
+    {AT("p99", FIELD_FIGURE, cycles[PERCENTILE_99])},
+    {FIGURE(resolution)},
+    {0},
+};
+#undef OWNER
+
 #define OWNER struct run_region
 const struct field region_fields[] = {
     {SAME(FIELD_TEXT, name), .required = true, COLUMN("Region", SHOWN), .look = LOOK_NAME},
@@ -95,6 +105,8 @@ const struct field region_fields[] = {
     {FIGURE(cpu_cycles), COLUMN("CPU cycles", SHOWN)},
     {FIGURE(cpu_min), COLUMN("CPU least", FOLDED)},
     {FIGURE(cpu_max), COLUMN("CPU most", FOLDED)},
+    {SAME(FIELD_OBJECT, npu_percentiles), .members = percentile_fields},
+    {SAME(FIELD_OBJECT, cpu_percentiles), .members = percentile_fields},
     {FIGURE(cpu_wait_cycles)},
     {COUNTERS},
     {COUNTER_RUNS},

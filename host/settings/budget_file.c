@@ -55,8 +55,26 @@ static char *pattern_in(const struct csv_table *table, const struct csv_row *row
     return *cell ? g_strdup(cell) : NULL;
 }
 
+const char *const statistic_suffixes[] = {"_p50", "_p95", "_p99", "_worst", ""};
+
+static bool name_statistic(struct budget_line *line, const char *name)
+{
+    for (line->statistic = 0; line->statistic < STATISTIC_MEAN; line->statistic++) {
+        for (line->metric = 0; line->metric <= METRIC_CPU_MS; line->metric++) {
+            g_autofree char *key = g_strconcat(metric_names[line->metric].key,
+                                               statistic_suffixes[line->statistic], NULL);
+
+            if (csv_same_name(name, key))
+                return true;
+        }
+    }
+    return false;
+}
+
 static void name_figure(struct budget_line *line, const char *name)
 {
+    if (name_statistic(line, name))
+        return;
     for (line->metric = 0; line->metric < METRIC_COUNT; line->metric++)
         if (csv_same_name(name, metric_names[line->metric].key))
             return;

@@ -3,9 +3,19 @@
 #define NPUPROF_SETTINGS_BUDGET_FILE_H
 
 #include "base/error.h"
+#include "base/percentile.h"
 #include "settings/metric.h"
 
 #define BUDGET_MAX_LINES 10000
+
+/* Which figure of a time a line holds. The first three are those of enum percentile. */
+enum statistic {
+    STATISTIC_WORST = PERCENTILE_COUNT,
+    STATISTIC_MEAN,
+};
+
+/* What follows a metric's key for each: "_p95". */
+extern const char *const statistic_suffixes[STATISTIC_MEAN + 1];
 
 struct budget_line {
     guint line;         /* in the file */
@@ -13,6 +23,7 @@ struct budget_line {
     char *layer;        /* a pattern for layers' names; NULL for the whole run */
     enum metric metric; /* METRIC_COUNT for an event */
     char *event;        /* as typed; NULL for a metric */
+    guint statistic;    /* other than the mean, `layer` names regions */
     double max;
 };
 

@@ -12,8 +12,7 @@ static K_MUTEX_DEFINE(one_at_a_time);
 static const struct npuprof_caller application = {.is_between_inferences = true};
 static const struct npuprof_caller *current = &application;
 
-/* Jobs are measured only while something listens. */
-static struct npuprof_listener listener = {
+static const struct npuprof_listener listener = {
 #ifdef CONFIG_NPUPROF_TEXT_REPORT
     .after_job = npuprof_text_keep_job,
 #endif
@@ -125,9 +124,7 @@ static void print_results(void)
         npuprof_adapter_print("npuprof: Jobs that ran unmeasured during dumps and commands: %u.",
                               (unsigned)status.skipped_jobs);
     if (!status.has_seen_a_job)
-        npuprof_adapter_warn("The driver's hooks have not fired. No job has run, the driver "
-                             "refused the model, or something else defines "
-                             "ethosu_inference_begin.");
+        npuprof_adapter_warn(NPUPROF_WARNING_NO_DRIVER_HOOKS);
     if (status.measured_jobs || !status.has_seen_a_job)
         npuprof_adapter_flush();
     else
@@ -206,7 +203,7 @@ int npuprof_zephyr_model_changed(void)
 
 static int boot(void)
 {
-    npuprof_settings.events = configured_events();
+    npuprof_adapter_settings()->events = configured_events();
     npuprof_adapter_listen(&listener);
     begin_run(CONFIGURED_MODE, false);
     npuprof_gate_set_started(IS_ENABLED(CONFIG_NPUPROF_AUTO_START));

@@ -7,7 +7,6 @@
 
 #include <errno.h>
 
-#include "../../adapters/common/jobs.h"
 #include "../../adapters/driver/driver_hooks.h"
 
 #define INFERENCE_PATIENCE_MS 1000

@@ -76,7 +76,7 @@ static inline unsigned npu_index(const struct npuprof *profiler)
 extern struct npuprof_isolation npuprof_zephyr_isolation;
 
 /* text_report.c */
-void npuprof_text_keep_job(void *context, const struct npuprof_sums *job);
+void npuprof_text_keep_job(void *context);
 void npuprof_text_print_jobs(void);
 void npuprof_text_forget_jobs(void);
 

@@ -18,6 +18,26 @@ struct npuprof_settings npuprof_settings = {
     .capture = IS_ENABLED(CONFIG_NPUPROF_CAPTURE),
 };
 
+const struct npuprof_runtime npuprof_runtime = {.usual_events = NULL};
+const struct npuprof_event_choice *const npuprof_settings_events = NULL;
+
+void npuprof_settings_extend(struct npuprof *profiler)
+{
+    if (!npuprof_settings.events)
+        npuprof_select_events(profiler, NULL);
+}
+
+void npuprof_settings_say(uint32_t new_warnings)
+{
+    npuprof_print_warnings(new_warnings);
+}
+
+/* The module has its own rules for when to dump. */
+bool npuprof_settings_want_flushes(void)
+{
+    return false;
+}
+
 static uint32_t read_kernel_clock(void *context)
 {
     (void)context;

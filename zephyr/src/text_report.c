@@ -14,8 +14,11 @@ static struct job {
 
 static uint32_t job_count; /* with those that found no room */
 
-void npuprof_text_keep_job(void *context, const struct npuprof_sums *job)
+void npuprof_text_keep_job(void *context)
 {
+    struct npuprof_sums sums;
+    const struct npuprof_sums *job = &sums;
+
     (void)context;
     if (npuprof_settings.isolation)
         return;
@@ -24,6 +27,7 @@ void npuprof_text_keep_job(void *context, const struct npuprof_sums *job)
         return;
     struct job *kept = &jobs[job_count - 1];
 
+    npuprof_sums_of_last_job(&sums);
     *kept = (struct job){.npu_cycles = job->npu_cycles,
                          .event_count = job->event_count,
                          .overflowed = job->overflowed,

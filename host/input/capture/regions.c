@@ -52,6 +52,7 @@ GPtrArray *merge_regions(struct capture_sums *sums)
             for (guint i = 0; i < NPUPROF_REGION_FIGURES; i++)
                 region_add_figure(region->kept, i, region->figures[i]);
             tally_add(&region->kept->tally, &region->tally);
+            frames_add(&region->kept->frames, region->frames);
         } else {
             g_ptr_array_add(kept, region->kept = region);
         }

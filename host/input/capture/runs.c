@@ -158,6 +158,7 @@ static void add_region(const struct capture_sums *sums, const struct region_sums
     /* A pass that lost a job is cut short, or long by a timeout. */
     if (lost_jobs)
         region->cpu_min = region->cpu_max = region->npu_min = UNKNOWN;
+    frames_finish(from->frames, region);
     if (figures[NPUPROF_REGION_INPUT_COPIES] + figures[NPUPROF_REGION_OUTPUT_COPIES] > 0) {
         region->inputs = (struct copies){figures[NPUPROF_REGION_INPUT_COPIES],
                                          figures[NPUPROF_REGION_INPUT_BYTES]};
@@ -189,8 +190,7 @@ static void forget_wrapped_times(struct run *run)
         struct run_region *region = run->regions->pdata[i];
 
         if (region->jobs > 0)
-            region->cpu_cycles = region->cpu_min = region->cpu_max = region->cpu_wait_cycles =
-                UNKNOWN;
+            run_region_forget_cpu(region);
     }
 }
 

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "format/records.h"
 #include "input/capture/flush.h"
 
 #define MAX_TEXT_BYTES 4096
@@ -23,6 +24,7 @@ static void region_free(void *item)
 
     g_string_free(region->name, TRUE);
     tally_clear(&region->tally);
+    frames_free(region->frames);
     g_free(region);
 }
 
@@ -56,6 +58,7 @@ static void add_run(struct capture_sums *sums, const struct record *record)
     sums->digest = field_bits(record, RUN_DIGEST);
     sums->npu = npu_from_config(field_bits(record, RUN_IDENTITY) & NPUPROF_IDENTITY_NPU_MASK);
     sums->has_clock = field_bits(record, RUN_IDENTITY) & NPUPROF_IDENTITY_HAS_CLOCK;
+    sums->warnings |= field_bits(record, NPUPROF_FIELD_OF(npuprof_run_record, warnings));
     sums->simulated = field_bits(record, RUN_IDENTITY) & NPUPROF_IDENTITY_SIMULATED;
     for (guint stat = 0; stat < NPUPROF_STAT_COUNT; stat++) {
         double value = field(record, RUN_STATS + stat);
@@ -210,6 +213,15 @@ static void add_region_tally(struct capture_sums *sums, const struct record *rec
     tally_add_record(&region->tally, mixed ? NULL : turn_of(sums, record), record);
 }
 
+static void add_frames(struct capture_sums *sums, const struct record *record)
+{
+    struct region_sums *region =
+        g_hash_table_lookup(sums->regions, GUINT_TO_POINTER(record->subject));
+
+    if (region && region->flush == sums->flushes)
+        frames_add_record(&region->frames, record);
+}
+
 static void add_stream_tally(struct capture_sums *sums, const struct record *record)
 {
     struct stream_sums *stream = stream_at(sums, record->subject);
@@ -244,6 +256,9 @@ static void add_record(struct capture_sums *sums, const struct record *record)
         break;
     case NPUPROF_RECORD_REGION_TALLY:
         add_region_tally(sums, record);
+        break;
+    case NPUPROF_RECORD_FRAMES:
+        add_frames(sums, record);
         break;
     case NPUPROF_RECORD_TEXT:
         add_text(sums, record);

@@ -3,6 +3,7 @@
 #define NPUPROF_INPUT_CAPTURE_SUMS_H
 
 #include "input/capture/fields.h"
+#include "input/capture/frames.h"
 #include "input/run.h"
 
 enum {
@@ -67,6 +68,7 @@ struct region_sums {
     double flush; /* the last one that had its record, counted from 0 */
     GString *name;
     double figures[NPUPROF_REGION_FIGURES];
+    struct frames *frames;         /* NULL unless it kept percentiles */
     struct region_sums *kept;      /* itself, or the one that it was merged into */
     struct region_sums *inference; /* the one that it is or lies in, or NULL */
     struct tally tally;
@@ -92,6 +94,7 @@ struct capture_sums {
     double awake_npu_cycles, awake_cpu_cycles;
     GString *labels;
     double stats[NPUPROF_STAT_COUNT];
+    uint32_t warnings;        /* a bit for each enum npuprof_warning */
     GArray *turns;            /* of struct turn */
     GPtrArray *streams;       /* of struct stream_sums *, in the order first seen */
     GHashTable *stream_index; /* from index to struct stream_sums * */

@@ -4,6 +4,12 @@
 /* Turns whose mean cycles differ by more than this did not see the same work. */
 #define MAX_TURN_SPREAD 0.05
 
+static const char *const warning_texts[] = {
+#define WARNING(name, text) (text),
+#include "format/warnings.def"
+#undef WARNING
+};
+
 static void warn_of_jobs(const struct capture_sums *sums, struct run *run)
 {
     double failed = 0;
@@ -58,6 +64,12 @@ static void warn_of_regions(const struct capture_sums *sums, struct run *run)
         if (region->kind == NPUPROF_KIND_NOTE && *text)
             findings_add(run->findings, FINDING_FIRMWARE_NOTE, "%s", text);
     }
+    for (guint i = 0; i < NPUPROF_WARNING_COUNT; i++)
+        if (sums->warnings & 1u << i)
+            findings_add(run->findings, FINDING_FIRMWARE_NOTE, "%s", warning_texts[i]);
+    if (sums->warnings >> NPUPROF_WARNING_COUNT)
+        findings_add(run->findings, FINDING_FIRMWARE_NOTE,
+                     "The firmware gave a warning that only a newer npuprof can show.");
 }
 
 static void warn_of_room(const struct capture_sums *sums, struct run *run)

@@ -25,6 +25,7 @@ void section_layers(const struct output *output, const struct profile *profile);
 void section_parts(const struct output *output, const struct profile *profile);
 void section_streams(const struct output *output, const struct profile *profile);
 void section_regions(const struct output *output, const struct profile *profile);
+void section_percentiles(const struct output *output, const struct profile *profile);
 void section_counters(const struct output *output, const struct profile *profile);
 void section_sources(const struct output *output, const struct profile *profile);
 

@@ -93,6 +93,7 @@ void section_regions(const struct output *output, const struct profile *profile)
     if (abridged)
         prose_paragraph(output, STYLE_DIM,
                         "Operators and delegates are left out; --format html has every region.");
+    section_percentiles(output, profile);
 }
 
 #define OWNER struct counter

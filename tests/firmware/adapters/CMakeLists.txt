@@ -21,13 +21,13 @@ endfunction()
 
 set(delegates ET_ARM_ETHOSU_PER_DELEGATE_PROFILING ET_ARM_ETHOSU_PROFILE_IO_COPIES
     ET_ARM_ETHOSU_MAX_PROFILED_DELEGATES=2)
-add_runner(executorch "ETHOSU;ETHOSU55;${delegates}" MODE sampled SAMPLER systick NPUS 2)
-add_runner(executorch-newest-u85 "ETHOSU;ETHOSU85;NEWEST_RUNNER"
-    MODE sampled DRIVER board_drivers TIME_COPIES OFF)
+add_runner(executorch "ETHOSU;${delegates}" MODE sampled SAMPLER systick NPUS 2 TIME_COPIES ON)
+add_runner(executorch-newest-u85 "ETHOSU85;NEWEST_RUNNER" # no ETHOSU, as in a CMSIS pack
+    MODE sampled DRIVER board_drivers)
 add_runner(executorch-isolated
     "ETHOSU;ETHOSU55;ET_ARM_ETHOSU55_65_PMU_EVENTS=ETHOSU_PMU_MAC_ACTIVE, ETHOSU_PMU_AO_ACTIVE"
     MODE isolated)
-add_runner(executorch-no-npu "")
+add_runner(executorch-no-npu NO_NPU)
 
 # The kit keeps its profiler in an archive, where hooks are easily lost.
 function(add_kit name definitions)
@@ -41,12 +41,38 @@ function(add_kit name definitions)
 endfunction()
 
 add_kit(kit ETHOSU55 MODE sampled)
-add_kit(kit-u85 "ETHOSU85;CPU_PROFILE_ENABLED" LABELS "board=test,kit=2025")
+add_kit(kit-u85 ETHOSU85 LABELS "board=test,kit=2025")
 
 add_board_image(tflm tflm_application.cpp)
 add_adapter(tflm tflm MODE sampled SAMPLER systick NPUS 2)
 add_board_image(tflm-isolated tflm_application.cpp)
 add_adapter(tflm-isolated tflm MODE isolated EVENTS MAC_ACTIVE,AO_ACTIVE)
+
+add_board_image(tflm-2022 tflm-2022/application.cpp)
+set_property(TARGET tflm-2022 PROPERTY INCLUDE_DIRECTORIES ${CMAKE_CURRENT_SOURCE_DIR}/tflm-2022)
+target_compile_definitions(tflm-2022 PRIVATE DUMP_BYTES=6000)
+add_adapter(tflm-2022 tflm PERCENTILES ON DUMP_BYTES 6000
+    EVENTS compute,mac_active,AXI1_RD_DATA_BEAT_RECEIVED:weights)
+
+# With default settings, for bench/device_adapters.py: each mode, and profiling off.
+foreach(variant totals sampled off)
+    set(defines DEFAULT_SETTINGS ETHOSU ETHOSU55)
+    set(settings MODE ${variant})
+    if(variant STREQUAL "off")
+        list(APPEND defines NPUPROF_ENABLE=0)
+        set(settings MODE totals)
+    endif()
+    add_runner(cost-executorch-${variant} "${defines}" ${settings})
+    add_kit(cost-kit-${variant} "${defines}" ${settings})
+    add_board_image(cost-tflm-${variant} tflm_application.cpp)
+    target_compile_definitions(cost-tflm-${variant} PRIVATE ${defines})
+    add_adapter(cost-tflm-${variant} tflm ${settings})
+    foreach(runtime executorch kit tflm)
+        # What any of the three runtimes links already.
+        target_link_options(cost-${runtime}-${variant} PRIVATE
+            -Wl,--undefined=printf,--undefined=vsnprintf,--undefined=__aeabi_uldivmod)
+    endforeach()
+endforeach()
 
 add_board_image(bare-metal bare_metal.c)
 target_link_libraries(bare-metal PRIVATE npuprof::ethosu npuprof::clock npuprof::systick-sampler)

@@ -24,6 +24,7 @@ static inline struct digits decimal(uint64_t number)
 
 static inline void take_board_settings(void)
 {
+#ifndef DEFAULT_SETTINGS
     const struct board_settings *settings = board_settings();
 
     if (!NPUPROF_ENABLE)
@@ -36,6 +37,8 @@ static inline void take_board_settings(void)
         board_option("buffer", npuprof_settings.config.buffer_bytes);
     npuprof_settings.text_report = board_option("text", 1);
     npuprof_settings.capture = board_option("capture", 1);
+    npuprof_settings.auto_flush = board_option("auto-flush", 1);
+#endif
 }
 
 #endif

@@ -1,5 +1,6 @@
 // Calls the monitor as ExecuTorch's runner and back end do. The option `hooks` is their
 // generation: 1 has the execute pair, 2 adds delegates and copies, and 0 has none.
+#include <cstdlib>
 #include <cstring>
 
 #include "board_settings.h"
@@ -40,7 +41,7 @@ extern "C" void ethosu_inference_end(ethosu_driver * /* drv */, void * /* user_a
 namespace
 {
 
-#ifdef ETHOSU
+#ifndef NO_NPU
 constexpr size_t input_bytes = 300, output_bytes = 40;
 
 int execute_delegate(const board_step *step)
@@ -113,8 +114,9 @@ int main()
         for (uint32_t model = 0; model < settings->model_count; model++) {
             if (board_option("warm-up", 0))
                 execute(settings->models[model]);
-            measure(settings->models[model], board_option("inferences", settings->inferences));
+            if (board_option("measured", 1))
+                measure(settings->models[model], board_option("inferences", settings->inferences));
         }
     }
-    return 0;
+    exit(0);
 }

@@ -3,7 +3,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "adapter.h"
 #include "board_settings.h"
 #include "ethosu_profiler.h"
 
@@ -15,6 +14,10 @@ struct figure {
 };
 
 static uint32_t calls[3];
+
+#ifndef ETHOSU85
+void ethosu_pmu_final(void); /* which that header is too old for */
+#endif
 
 #ifdef ETHOSU85
 void platform_ethosu_inference_begin(void);
@@ -70,6 +73,8 @@ static void profile(const struct board_model *model, uint32_t inferences)
         board_run_model(model);
         read_figures(after);
         cpu_total += board_clock(NULL) - began;
+        if (board_option("final", 1))
+            ethosu_pmu_final();
         for (int figure = 0; figure < FIGURES; figure++)
             totals[figure] += after[figure].value - before[figure].value;
     }
@@ -87,9 +92,11 @@ int main(void)
     struct figure figures[FIGURES];
 
     take_board_settings();
-#if NPUPROF_ENABLE
-    if (board_option("early-start", 0))
-        npuprof_adapter_start(NULL);
+#ifndef DEFAULT_SETTINGS
+    if (board_option("early-start", 0)) {
+        npuprof_adapter_phase_begin("boot");
+        npuprof_adapter_phase_end();
+    }
 #endif
     if (board_option("warm-up", 0))
         board_run_model(settings->models);

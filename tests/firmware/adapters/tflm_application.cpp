@@ -1,5 +1,6 @@
 // Runs its models as TFLM's interpreter does, under either profiler.
 #include <cstdio>
+#include <cstdlib>
 
 #include "board_settings.h"
 #include "ethosu_profiler.hpp"
@@ -9,7 +10,7 @@ namespace
 
 struct Interpreter {
     const board_model &model;
-    tflite::MicroProfilerInterface &profiler;
+    tflite::NPUPROF_TFLM_BASE &profiler;
 
     int Invoke()
     {
@@ -44,6 +45,7 @@ void run(const board_model &model, tflite::NpuProfiler &profiler)
     }
 }
 
+#ifndef DEFAULT_SETTINGS
 void run_as_core_software(const board_model &model)
 {
     tflite::EthosUProfiler profiler(ETHOSU_PMU_MAC_ACTIVE, ETHOSU_PMU_NO_EVENT,
@@ -58,6 +60,7 @@ void run_as_core_software(const board_model &model)
         printf("counter %d: %s %s\n", i, decimal(profiler.GetEthosuPMUCounter(i)).text,
                decimal(profiler.GetEthosuPMUTotal(i)).text);
 }
+#endif
 
 } // namespace
 
@@ -68,13 +71,18 @@ int main()
     take_board_settings();
     for (const board_model *model = settings->models;
          model < settings->models + settings->model_count; model++) {
+#ifndef DEFAULT_SETTINGS
         if (board_option("core-software", 0)) {
-            run_as_core_software(*model);
-        } else {
-            tflite::NpuProfiler profiler(model->name);
-
-            run(*model, profiler);
+            for (uint32_t i = board_option("profilers", 1); i > 0; i--)
+                run_as_core_software(*model);
+            continue;
         }
+#endif
+        static tflite::NpuProfiler *volatile kept; // so that its calls stay virtual, as TFLM's are
+        tflite::NpuProfiler profiler(model->name);
+
+        kept = &profiler;
+        run(*model, *kept);
     }
-    return 0;
+    exit(0);
 }

@@ -1,0 +1,83 @@
+#include "input/capture/dump.h"
+
+#include <string.h>
+
+#include "base/figure.h"
+#include "input/capture/record.h"
+
+#define HEAD_BYTES (NPUPROF_DUMP_WORDS * sizeof(uint32_t))
+
+static uint32_t word_at(const char *head, enum npuprof_dump_word index)
+{
+    uint32_t word;
+
+    memcpy(&word, head + index * sizeof word, sizeof word);
+    return GUINT32_FROM_LE(word);
+}
+
+/* The firmware's code has the first two words as well, so the others have to agree. */
+static bool is_head(const char *head)
+{
+    return word_at(head, NPUPROF_DUMP_MAGIC) == NPUPROF_DUMP_MAGIC_WORD &&
+           word_at(head, NPUPROF_DUMP_VERSION) == NPUPROF_DUMP_VERSION_WORD &&
+           word_at(head, NPUPROF_DUMP_NEXT) < word_at(head, NPUPROF_DUMP_CAPACITY) &&
+           word_at(head, NPUPROF_DUMP_WRAPPED) <= 1;
+}
+
+static const char *find_head(const char *bytes, size_t length)
+{
+    for (size_t at = 0; at + HEAD_BYTES <= length; at++)
+        if (is_head(bytes + at))
+            return bytes + at;
+    return NULL;
+}
+
+bool dump_recognise(const char *bytes, size_t length)
+{
+    return find_head(bytes, length) != NULL;
+}
+
+/* Where the line begins that is the first of a flush; NULL if none is. */
+static const char *first_whole_flush(const GString *text)
+{
+    const char *end = text->str + text->len;
+    g_autofree struct record_decoder *decoder = g_new0(struct record_decoder, 1);
+    struct record record;
+
+    for (const char *line = text->str, *newline;
+         (newline = memchr(line, '\n', (size_t)(end - line))); line = newline + 1) {
+        const char *at = line;
+
+        if (record_decode(decoder, &at, newline, &record) == RECORD_WHOLE && record.number == 0)
+            return line;
+    }
+    return NULL;
+}
+
+GString *dump_text(const char *bytes, size_t length, GError **error)
+{
+    const char *head = find_head(bytes, length), *ring = head + HEAD_BYTES;
+    size_t capacity = word_at(head, NPUPROF_DUMP_CAPACITY), next = word_at(head, NPUPROF_DUMP_NEXT);
+    bool wrapped = word_at(head, NPUPROF_DUMP_WRAPPED);
+    size_t present = length - (size_t)(ring - bytes);
+
+    if (present < (wrapped ? capacity : next)) {
+        set_error(error, "is a dump of npuprof's memory, but cut short; dump all of its %s bytes",
+                  grouped((double)capacity + HEAD_BYTES).text);
+        return NULL;
+    }
+    g_autoptr(GString) text =
+        g_string_new_len(ring + next, wrapped ? (gssize)(capacity - next) : 0);
+
+    g_string_append_len(text, ring, (gssize)next);
+    const char *start = wrapped ? first_whole_flush(text) : text->str;
+    if (!start) {
+        set_error(error,
+                  "is a dump of npuprof's memory, whose %s bytes are too few for one flush; "
+                  "raise NPUPROF_DUMP_BYTES",
+                  grouped((double)capacity + HEAD_BYTES).text);
+        return NULL;
+    }
+    g_string_erase(text, 0, start - text->str);
+    return g_steal_pointer(&text);
+}
