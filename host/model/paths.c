@@ -10,7 +10,7 @@ static int compare_paths(const void *a, const void *b)
 char *path_in(const char *directory, const char *name)
 {
     /* Windows takes either separator, so a report can name a file as it does on Linux. */
-    const char *separator = strchr(directory, '\\') ? G_DIR_SEPARATOR_S : "/";
+    const char separator[] = {strchr(directory, '\\') && G_IS_DIR_SEPARATOR('\\') ? '\\' : '/', 0};
 
     return strcmp(directory, ".") ? g_build_path(separator, directory, name, NULL) : g_strdup(name);
 }
