@@ -333,8 +333,10 @@ ethosu_pmu_counters ethosu_get_pmu_counters(void)
     ethosu_pmu_counters counters;
 
     if (kit.stretch != NO_STRETCH) {
+        if (kit.stretch != IN_INFERENCE) /* the hooks may be silent */
+            kit.has_trouble = true;
         end_stretch();
-        if (kit.has_trouble || !npuprof_adapter.jobs)
+        if (kit.has_trouble)
             warn_of_trouble();
         if (!NPUPROF_KIT_TIMES_CPU)
             npuprof_schedule_offer();
