@@ -109,8 +109,9 @@ void NpuProfiler::EndEvent(uint32_t handle)
         npuprof_adapter_region_end(now);
         if (event.jobs_before == npuprof_adapter.jobs && IsNpuOperator(event.tag))
             npuprof_adapter_warn(NPUPROF_WARNING_OPERATOR_WITHOUT_JOB);
+        // From the destructor this reaches the empty Ended, as it should.
         if (listener_.after_job)
-            Ended(event, now, depth);
+            Ended(event, now, depth); // NOLINT(clang-analyzer-optin.cplusplus.VirtualCall)
     }
     depth_ = handle;
     if (!handle && !in_inference_) {
