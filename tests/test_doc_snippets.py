@@ -38,6 +38,8 @@ void uart_send(const char *text, size_t length);
 void restore_inputs(void);
 int run_inference(void);
 void taskYIELD(void);
+unsigned SEGGER_RTT_Write(unsigned channel, const void *bytes, unsigned count);
+extern int flushing;
 #ifdef __cplusplus
 namespace tflite {
 struct MicroInterpreter {
