@@ -5,7 +5,8 @@ import subprocess
 
 import pytest
 from adapter_runs import assert_totals, model, parts, run_image
-from support import ROOT, codes, report
+from intervals import ladders
+from support import ROOT, codes, message, report
 
 from board import image
 
@@ -43,6 +44,22 @@ def test_captures_come_ever_more_rarely_and_miss_nothing(firmware, options):
     assert_totals(capture, run, READS)
     if firmware == "executorch":
         assert len(parts(capture, "backend")) == 3
+
+
+def test_a_measurement_that_a_flush_in_steps_ends_in_is_left_out_whole():
+    run = run_image("executorch", inferences=1, settings={"measurements": 5, "steps": 1})
+    capture = run.report("--model", model())
+    assert (capture["inferences"], capture["jobs"]) == (4, 12)
+    assert capture["per_inference"]["npu_cycles"] == run.totals()[0] / 5
+    assert "missed-jobs" not in codes(capture)
+
+
+def test_the_kit_covers_a_large_model_and_the_report_counts_its_inferences():
+    large = ladders(3)[0]
+    run = run_image("kit", large, "sampled", settings={"buffer": 3000}, inferences=30)
+    capture = run.report("--model", large)
+    assert all(row["in_place"] for row in capture["layers"])
+    assert "3 parts, over 30 inferences" in message(capture, "kernels-in-parts")
 
 
 def test_printing_can_be_left_to_the_program():

@@ -15,6 +15,7 @@ enum state {
 static struct {
     enum state state;
     bool has_copies, has_timed_copies; /* the call under way */
+    bool skips[NPUPROF_NPUS];          /* the measurement began during a flush in steps */
     uint32_t clock_seen;
     uint32_t jobs_before, lost_jobs_before;
     uint64_t cycles_outside;      /* of the back end */
@@ -62,10 +63,31 @@ void npuprof_monitor_see_clock(void)
     monitor.cycles_outside += cycles_since_last_seen();
 }
 
+/* A flush in steps may end in mid-measurement, which would leave all of its inferences with only
+ * some of their jobs. A region that begins during a flush is skipped to its end. */
+static void begin_skipping(void)
+{
+    for (unsigned i = 0; i < NPUPROF_NPUS; i++) {
+        struct npuprof *profiler = npuprof_adapter_context(i);
+
+        monitor.skips[i] = profiler->step_line;
+        if (monitor.skips[i])
+            npuprof_region_begin_at(profiler, NPUPROF_KIND_INFERENCE, NULL, 0, 0);
+    }
+}
+
+static void end_skipping(void)
+{
+    for (unsigned i = 0; i < NPUPROF_NPUS; i++)
+        if (monitor.skips[i])
+            npuprof_region_end_at(npuprof_adapter_context(i), 0);
+}
+
 void npuprof_monitor_start(void)
 {
     /* A warm-up, and what was never stopped, are dropped, as the runner expects. */
     if (monitor.state == IMPLICIT || monitor.state == MEASURING) {
+        end_skipping();
         if (!npuprof_adapter_context(0)->open)
             npuprof_adapter_restart();
         npuprof_book_work(NULL);
@@ -73,6 +95,7 @@ void npuprof_monitor_start(void)
     }
     npuprof_settings_prepare(); /* a debugger or the program may have stopped the clock */
     begin_measuring(MEASURING);
+    begin_skipping();
 }
 
 static void warn_of_silent_hooks(const struct npuprof_calls *calls)
@@ -113,6 +136,7 @@ void npuprof_monitor_stop(uint32_t inferences)
     if (npuprof_settings.text_report && !npuprof_settings.isolation)
         npuprof_print_text_report(&measurement);
     npuprof_book_work(&measurement);
+    end_skipping();
 
     /* A server measures each inference on its own, and must not print a capture for each. */
     if (inferences != 1 || streams_seen != npuprof_adapter_context(0)->stream_count)

@@ -25,7 +25,8 @@ static OUT_OF_LINE struct npuprof_stream *admit(struct npuprof *profiler, const 
                                                 uint32_t payload_bytes)
 {
     if (profiler->held.by.claimed || profiler->held.by.skipping) {
-        if (!profiler->held.by.stopped && !profiler->step_line)
+        /* The rest of a region that is skipped whole is no loss to any figure. */
+        if (profiler->held.by.claimed && !profiler->held.by.stopped && !profiler->step_line)
             profiler->stats[NPUPROF_STAT_MISSED_JOBS]++;
         return NULL;
     }

@@ -31,6 +31,8 @@ static void begin_sampling(struct npuprof *profiler)
 
         npuprof_sampler_make_table(sampler, profiler->stream);
         npuprof_leave_out(profiler, started);
+        /* The hooks time themselves on this job, and the others make no table. */
+        profiler->hooks_began += npuprof_cpu_clock(profiler) - started;
     }
     if (!sampler->table)
         return;

@@ -7,18 +7,23 @@ static double slots_missing(const struct stream_sums *stream)
     return stream->parts.kernels + 2 - (stream->kernels ? g_hash_table_size(stream->kernels) : 0);
 }
 
+/* Only the first part has no slot for the kernels before it. */
+static double later_parts(const struct parts *parts, double slots)
+{
+    return ceil(slots / fmax(parts->most_kernels - 1, 1));
+}
+
 static double flushes_needed(const struct stream_sums *stream)
 {
     /* A stream that has had no table yet may need only one. */
     if (!stream->kernels)
         return 1;
-    /* Only the first part has no slot for the kernels before it. */
-    return ceil(slots_missing(stream) / fmax(stream->parts.most_kernels - 1, 1));
+    return later_parts(&stream->parts, slots_missing(stream));
 }
 
 void capture_warn_of_parts(const struct group *group, struct run *run)
 {
-    double needed = 0, between_flushes = 0, bytes_short = 0, parts = 0;
+    double needed = 0, between_flushes = 0, bytes_short = 0, parts = 0, inferences = 0;
 
     FOR_EACH (const struct stream_sums, stream, group->streams) {
         const struct parts *own = &stream->parts;
@@ -29,7 +34,8 @@ void capture_warn_of_parts(const struct group *group, struct run *run)
             needed = fmax(needed, flushes_needed(stream) * own->most_jobs);
         between_flushes = fmax(between_flushes, own->most_jobs);
         bytes_short += (own->kernels + 2 - own->most_kernels) * own->slot_bytes;
-        parts = fmax(parts, ceil(ratio(own->kernels, own->most_kernels)));
+        parts = fmax(parts, 1 + later_parts(own, own->kernels - own->most_kernels));
+        inferences = fmax(inferences, stream->tally.jobs);
     }
     if (needed > 0) {
         run->inferences_needed = fmax(run->inferences_needed, needed);
@@ -43,6 +49,6 @@ void capture_warn_of_parts(const struct group *group, struct run *run)
         findings_add(run->findings, FINDING_KERNELS_IN_PARTS,
                      "The model is too large for the profiler's buffer, so it was covered in %s "
                      "parts, over %s inferences. Each layer's time is from those of its own part.",
-                     grouped(parts).text, grouped(parts * between_flushes).text);
+                     grouped(parts).text, grouped(inferences).text);
     }
 }

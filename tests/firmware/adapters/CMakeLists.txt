@@ -21,7 +21,8 @@ endfunction()
 
 set(delegates ET_ARM_ETHOSU_PER_DELEGATE_PROFILING ET_ARM_ETHOSU_PROFILE_IO_COPIES
     ET_ARM_ETHOSU_MAX_PROFILED_DELEGATES=2)
-add_runner(executorch "ETHOSU;${delegates}" MODE sampled SAMPLER systick NPUS 2 TIME_COPIES ON)
+add_runner(executorch "ETHOSU;STEPPED_FLUSH;${delegates}"
+    MODE sampled SAMPLER systick NPUS 2 TIME_COPIES ON)
 add_runner(executorch-newest-u85 "ETHOSU85;NEWEST_RUNNER" # no ETHOSU, as in a CMSIS pack
     MODE sampled DRIVER board_drivers)
 add_runner(executorch-isolated

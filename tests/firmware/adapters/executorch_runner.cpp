@@ -77,11 +77,39 @@ int execute_delegate(const board_step * /* step */)
 }
 #endif
 
+#ifdef STEPPED_FLUSH
+bool is_flushing;
+
+size_t write_all(void *context, const char *text, size_t length)
+{
+    board_write(context, text, length);
+    return length;
+}
+
+void begin_flush()
+{
+    if (board_option("steps", 0))
+        is_flushing = npuprof_adapter_flush_step(write_all, nullptr) > 0;
+}
+
+// As an idle thread would, while the next inference is under way.
+void finish_flush()
+{
+    while (is_flushing)
+        is_flushing = npuprof_adapter_flush_step(write_all, nullptr) > 0;
+}
+#else
+void begin_flush() {}
+void finish_flush() {}
+#endif
+
 bool execute(const board_model &model)
 {
-    for (const board_step *step = model.steps; step < model.steps + model.step_count; step++)
+    for (const board_step *step = model.steps; step < model.steps + model.step_count; step++) {
         if ((step->stream ? execute_delegate(step) : board_run_step(step)) < 0)
             return false;
+        finish_flush();
+    }
     board_device()->spend = board_option("other-cycles", 0);
     return true;
 }
@@ -117,6 +145,8 @@ int main()
             if (board_option("measured", 1))
                 measure(settings->models[model], board_option("inferences", settings->inferences));
         }
+        if (i == 1)
+            begin_flush();
     }
     exit(0);
 }
