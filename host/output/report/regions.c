@@ -1,21 +1,6 @@
 #include "output/report/sections.h"
-#include "profile/quantity.h"
 
 #define MAX_INDENTED_DEPTH 6
-
-void section_streams(const struct output *output, const struct profile *profile)
-{
-    const struct run *run = profile->run;
-    struct item holder = item_of(profile, 0, NULL);
-    g_autoptr(Table) table = table_new(output, stream_fields);
-
-    if (length_of(run->streams) < 2)
-        return;
-    prose_heading(output, "Command streams (%s; %s)", view_origin(run),
-                  run->basis == BASIS_MEAN ? "means for one inference" : "sums over the run");
-    table_add_all(table, run->streams, &holder);
-    prose_table(table);
-}
 
 /* Where a region stands in the tree; -1 for none. */
 struct links {
@@ -94,42 +79,4 @@ void section_regions(const struct output *output, const struct profile *profile)
         prose_paragraph(output, STYLE_DIM,
                         "Operators and delegates are left out; --format html has every region.");
     section_percentiles(output, profile);
-}
-
-#define OWNER struct counter
-GETTER(get_mean, json_figure(mean_count(item->holder->whole, self->name)))
-
-static const struct field counter_fields[] = {
-    {SAME(FIELD_NAME, name), COLUMN("Event", IN_TABLE | IN_PAGE), .look = LOOK_NAME},
-    {DERIVED("mean", FIELD_FIGURE, get_mean), COLUMN("One inference", IN_TABLE | IN_PAGE)},
-    {FIGURE(value), COLUMN("Whole run", IN_TABLE | IN_PAGE)},
-    {FIGURE(runs), COLUMN("Jobs counted", IN_TABLE | IN_PAGE)},
-    {0},
-};
-#undef OWNER
-
-void section_counters(const struct output *output, const struct profile *profile)
-{
-    const struct run *run = profile->run;
-    struct item holder = item_of(run, 0, NULL);
-    g_autoptr(Table) table = table_new(output, counter_fields);
-
-    if (!run->counters.count)
-        return;
-    prose_heading(output, "Counters (%s)", view_origin(run));
-    for (guint i = 0; i < run->counters.count; i++) {
-        struct item counter = item_of(&run->counters.items[i], i, &holder);
-
-        table_add(table, &counter);
-    }
-    if (run->basis == BASIS_MEAN || run->inferences == 1)
-        table_hide(table, "value");
-    else if (!known(run->inferences))
-        table_hide(table, "mean");
-    if (view_is_partial(run))
-        table_retitle(table, "mean", "Part of an inference");
-    prose_table(table);
-    if (table_shows(table, "runs"))
-        prose_paragraph(output, STYLE_DIM,
-                        "Events took turns: each is scaled up from the jobs that counted it.");
 }
