@@ -67,7 +67,8 @@ set(program "${notice}#define NPUPROF_SINGLE_FILE
 ")
 add_source(${root}/adapters/driver/npuprof_invoke.c)
 string(APPEND program "\n#if NPUPROF_ENABLE\n")
-foreach(path ${library} ${root}/format/events.c ${here}/shared_pmu.c ${here}/single_file.c)
+foreach(path ${library} ${root}/format/events.c ${here}/shared_pmu.c ${here}/printing.c
+        ${here}/single_file.c)
     add_source(${path})
 endforeach()
 string(APPEND program "\n#endif\n")

@@ -1,18 +1,11 @@
-/* Measures each job from the wrapper of the driver's invoke, and prints by itself.
+/* Measures each job from the wrapper of the driver's invoke.
  *
- * The NPU is touched only inside an invoke, with a power reference held. An NPU's state here
- * belongs to the thread that has set its `is_taken`, so no lock is needed and no thread waits. */
-#include "shared_pmu.h"
+ * The NPU is touched only inside an invoke, with a power reference held. */
+#include "measured_npu.h"
 
-#include <stdio.h>
-
-#include "../../firmware/src/polling.h"
 #include "../driver/invoke.h"
 #include "single_file.h"
 
-#ifndef NPUPROF_INFERENCES
-#define NPUPROF_INFERENCES 32
-#endif
 #ifndef NPUPROF_SAMPLE_PERIOD
 #define NPUPROF_SAMPLE_PERIOD 1000
 #endif
@@ -21,9 +14,6 @@
 #endif
 #ifndef NPUPROF_BUFFER_BYTES
 #define NPUPROF_BUFFER_BYTES 12288
-#endif
-#ifndef NPUPROF_NPUS
-#define NPUPROF_NPUS 1
 #endif
 #ifndef NPUPROF_NPU_HZ
 #define NPUPROF_NPU_HZ 0
@@ -50,110 +40,13 @@
 /* PMCR: off, with every counter zeroed, as after a reset. */
 #define PMU_CONTROL_OFF_AND_ZERO (PMU_CONTROL_ON_AND_ZERO & ~PMU_CONTROL_ON)
 
-struct measured_npu {
-    struct npuprof profiler;
-    volatile void *volatile registers; /* NULL until it has run a job */
-    bool is_taken;
-    bool has_run;
-    struct npuprof_poll poll;
-    struct ethosu_driver *drv;
-    struct shared_pmu shared;
-};
-
-static struct measured_npu measured_npus[NPUPROF_NPUS];
+struct measured_npu npuprof_measured_npus[NPUPROF_NPUS];
 static uint64_t npu_buffers[NPUPROF_NPUS][NPUPROF_WORDS(NPUPROF_BUFFER_BYTES)]
 #ifdef NPUPROF_BUFFER_SECTION
     __attribute__((section(NPUPROF_BUFFER_SECTION)))
 #endif
     ;
-static bool is_printing, saw_another_npu;
-
-#define FOR_EACH_NPU(npu)                                                                          \
-    for (struct measured_npu * (npu) = measured_npus; (npu) < measured_npus + NPUPROF_NPUS; (npu)++)
-
-#ifdef __ICCARM__
-#include <intrinsics.h>
-
-static bool try_to_set(bool *flag)
-{
-    bool was_set;
-
-    do
-        was_set = __LDREXB((unsigned char *)flag);
-    while (__STREXB(true, (unsigned char *)flag));
-    return !was_set;
-}
-#else
-static bool try_to_set(bool *flag)
-{
-    return !__atomic_test_and_set(flag, __ATOMIC_ACQUIRE);
-}
-#endif
-
-static void clear_flag(volatile bool *flag)
-{
-    COMPILER_BARRIER();
-    *flag = false;
-}
-
-/* Printing */
-
-NPUPROF_WEAK void npuprof_write(const char *line, size_t length)
-{
-    for (size_t i = 0; i < length; i++)
-        (void)putchar(line[i]);
-}
-
-static void write_to_console(void *context, const char *line, size_t length)
-{
-    (void)context;
-    npuprof_write(line, length);
-}
-
-static int print_capture(struct measured_npu *npu)
-{
-    if (!try_to_set(&is_printing))
-        return -1;
-    if (saw_another_npu)
-        npu->profiler.warnings |= 1u << NPUPROF_WARNING_ANOTHER_NPU;
-    (void)npuprof_flush(&npu->profiler);
-    clear_flag(&is_printing);
-    return 0;
-}
-
-int npuprof_print_capture(void)
-{
-    int result = 0;
-
-    FOR_EACH_NPU (npu) {
-        if (!npu->registers)
-            continue;
-        if (!try_to_set(&npu->is_taken))
-            return -1;
-        result |= print_capture(npu);
-        clear_flag(&npu->is_taken);
-    }
-    return result;
-}
-
-/* Nothing marks an inference here. But the last one has ended when the stream that should come
- * next has already run often enough. */
-static bool is_time_to_print(const struct npuprof *profiler)
-{
-    struct npuprof_stream *next = stream_at(profiler, profiler->stream->record.next);
-    const uint32_t wanted = NPUPROF_INFERENCES;
-    uint32_t jobs = 0;
-
-    for (size_t turn = 0; turn < profiler->turn_count; turn++) {
-        const struct npuprof_tally *tally = stream_tally(next, turn * tally_bytes(profiler));
-
-        jobs += tally->jobs + tally->failed_jobs;
-    }
-    /* Jobs that could not be timed count for no stream, and the user must still hear of them. */
-    if (profiler->stream_count)
-        jobs += profiler->stats[NPUPROF_STAT_UNTIMED_JOBS] / profiler->stream_count;
-    return wanted && jobs >= wanted;
-}
+bool npuprof_saw_another_npu;
 
 /* Sampling */
 
@@ -280,9 +173,9 @@ static bool set_up_npu(struct measured_npu *npu)
 {
     const struct npuprof_config config = {
         .registers = npu->registers,
-        .buffer = npu_buffers[npu - measured_npus],
+        .buffer = npu_buffers[npu - npuprof_measured_npus],
         .buffer_bytes = sizeof npu_buffers[0],
-        .port = {.write = write_to_console, .set_timer = set_poll, .context = npu},
+        .port = {.write = npuprof_write_to_console, .set_timer = set_poll, .context = npu},
         .mode = NPUPROF_SAMPLED,
         .sample_period = NPUPROF_SAMPLE_PERIOD,
         .npu_hz = NPUPROF_NPU_HZ,
@@ -321,7 +214,7 @@ static struct measured_npu *take_npu(volatile void *registers)
             return NULL;
         }
     }
-    saw_another_npu = true;
+    npuprof_saw_another_npu = true;
     return NULL;
 }
 
@@ -340,8 +233,8 @@ int npuprof_call_measured(const struct npuprof_call *call)
     int error = is_ready ? measure_job(npu, call) : npuprof_call_whole(call);
     ethosu_release_power(call->drv);
 
-    if (is_ready && is_time_to_print(&npu->profiler))
-        (void)print_capture(npu);
+    if (is_ready)
+        npuprof_print_if_due(npu);
     clear_flag(&npu->is_taken);
     return error;
 }

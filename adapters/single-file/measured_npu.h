@@ -1,0 +1,62 @@
+/* What the single file keeps for each NPU. It belongs to the thread that has set `is_taken`, so no
+ * lock is needed and no thread waits. */
+#ifndef NPUPROF_MEASURED_NPU_H
+#define NPUPROF_MEASURED_NPU_H
+
+#include "../../firmware/src/polling.h"
+#include "shared_pmu.h"
+
+#ifndef NPUPROF_NPUS
+#define NPUPROF_NPUS 1
+#endif
+
+struct ethosu_driver;
+
+struct measured_npu {
+    struct npuprof profiler;
+    volatile void *volatile registers; /* NULL until it has run a job */
+    bool is_taken;
+    bool has_run;
+    struct npuprof_poll poll;
+    struct ethosu_driver *drv;
+    struct shared_pmu shared;
+};
+
+extern struct measured_npu npuprof_measured_npus[NPUPROF_NPUS];
+extern bool npuprof_saw_another_npu;
+
+#define FOR_EACH_NPU(npu)                                                                          \
+    for (struct measured_npu * (npu) = npuprof_measured_npus;                                      \
+         (npu) < npuprof_measured_npus + NPUPROF_NPUS; (npu)++)
+
+#ifdef __ICCARM__
+#include <intrinsics.h>
+
+static inline bool try_to_set(bool *flag)
+{
+    bool was_set;
+
+    do
+        was_set = __LDREXB((unsigned char *)flag);
+    while (__STREXB(true, (unsigned char *)flag));
+    return !was_set;
+}
+#else
+static inline bool try_to_set(bool *flag)
+{
+    return !__atomic_test_and_set(flag, __ATOMIC_ACQUIRE);
+}
+#endif
+
+static inline void clear_flag(volatile bool *flag)
+{
+    COMPILER_BARRIER();
+    *flag = false;
+}
+
+void npuprof_write_to_console(void *context, const char *line, size_t length);
+
+/* Call after each job, with the NPU still taken. */
+void npuprof_print_if_due(struct measured_npu *npu);
+
+#endif

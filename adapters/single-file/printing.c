@@ -1,0 +1,76 @@
+/* When and how the single file prints its capture. */
+#include "measured_npu.h"
+
+#include <stdio.h>
+
+#include "../driver/invoke.h"
+#include "single_file.h"
+
+#ifndef NPUPROF_INFERENCES
+#define NPUPROF_INFERENCES 32
+#endif
+
+static bool is_printing;
+
+NPUPROF_WEAK void npuprof_write(const char *line, size_t length)
+{
+    for (size_t i = 0; i < length; i++)
+        (void)putchar(line[i]);
+}
+
+void npuprof_write_to_console(void *context, const char *line, size_t length)
+{
+    (void)context;
+    npuprof_write(line, length);
+}
+
+static int print_capture(struct measured_npu *npu)
+{
+    if (!try_to_set(&is_printing))
+        return -1;
+    if (npuprof_saw_another_npu)
+        npu->profiler.warnings |= 1u << NPUPROF_WARNING_ANOTHER_NPU;
+    (void)npuprof_flush(&npu->profiler);
+    clear_flag(&is_printing);
+    return 0;
+}
+
+int npuprof_print_capture(void)
+{
+    int result = 0;
+
+    FOR_EACH_NPU (npu) {
+        if (!npu->registers)
+            continue;
+        if (!try_to_set(&npu->is_taken))
+            return -1;
+        result |= print_capture(npu);
+        clear_flag(&npu->is_taken);
+    }
+    return result;
+}
+
+/* Nothing marks an inference here. But the last one has ended when the stream that should come
+ * next has already run often enough. */
+static bool is_time_to_print(const struct npuprof *profiler)
+{
+    struct npuprof_stream *next = stream_at(profiler, profiler->stream->record.next);
+    const uint32_t wanted = NPUPROF_INFERENCES;
+    uint32_t jobs = 0;
+
+    for (size_t turn = 0; turn < profiler->turn_count; turn++) {
+        const struct npuprof_tally *tally = stream_tally(next, turn * tally_bytes(profiler));
+
+        jobs += tally->jobs + tally->failed_jobs;
+    }
+    /* Jobs that could not be timed count for no stream, and the user must still hear of them. */
+    if (profiler->stream_count)
+        jobs += profiler->stats[NPUPROF_STAT_UNTIMED_JOBS] / profiler->stream_count;
+    return wanted && jobs >= wanted;
+}
+
+void npuprof_print_if_due(struct measured_npu *npu)
+{
+    if (is_time_to_print(&npu->profiler))
+        (void)print_capture(npu);
+}
