@@ -151,7 +151,11 @@ static void warn_of_overflow(struct run *run)
 
 static void explain_inferences(const struct group *group, struct run *run)
 {
-    if (run->jobs > 0 && !known(run->inferences))
+    if (run->jobs > 0 && !known(run->inferences) && group->entries > 0)
+        findings_add(run->findings, FINDING_UNEVEN_RUNS,
+                     "Inference regions of one name ran different streams, so the figures are "
+                     "totals. Give each model's regions their own name, or name one with --model.");
+    else if (run->jobs > 0 && !known(run->inferences))
         findings_add(run->findings, FINDING_UNEVEN_RUNS,
                      "The streams did not run equally often, so the number of inferences is not "
                      "known and the figures are totals. Put each inference in a region.");
