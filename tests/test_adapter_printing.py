@@ -62,6 +62,16 @@ def test_the_kit_covers_a_large_model_and_the_report_counts_its_inferences():
     assert "3 parts, over 30 inferences" in message(capture, "kernels-in-parts")
 
 
+def test_events_that_took_turns_are_withheld_where_streams_were_counted_as_one():
+    run = run_image("tflm", settings={"buffer": 2048}, inferences=9, events="default")
+    capture = run.report("--model", model())
+    assert "counted as one" in message(capture, "buffer-full")
+    assert capture["npu_cycles"] == run.totals()[0]
+    for figures in [capture, *capture["regions"]]:
+        assert figures["counters"].get("MAC_ACTIVE") is None
+    assert "bound-macs" not in codes(capture)
+
+
 def test_printing_can_be_left_to_the_program():
     assert "@NP" not in run_image("kit", settings={"auto_flush": 0}).console
 

@@ -44,10 +44,16 @@ static double cpu_figure(double cycles)
     return cycles > 0 ? cycles : UNKNOWN;
 }
 
-/* Gives every chosen event. One that was counted in only some jobs is scaled up to all: by the
- * number of jobs where they are alike, and else by their cycles. */
+/* How an event that was counted in only some jobs is scaled up to all. */
+enum scaling {
+    BY_JOBS,   /* they are alike */
+    BY_CYCLES, /* each stream has had its share of the turns */
+    NOT_AT_ALL /* streams that are counted as one share their turns, and one may miss an event */
+};
+
+/* Gives every chosen event. */
 static void fill_counters(const struct capture_sums *sums, const struct tally *tally,
-                          bool jobs_are_alike, struct counters *counters)
+                          enum scaling scaling, struct counters *counters)
 {
     FOR_EACH_ELEMENT (const struct turn, turn, sums->turns) {
         for (guint i = 0; i < turn->count; i++) {
@@ -59,9 +65,9 @@ static void fill_counters(const struct capture_sums *sums, const struct tally *t
 
             if (sum && sum->runs == tally->jobs)
                 counter->value = sum->value;
-            else if (sum && jobs_are_alike)
+            else if (sum && scaling == BY_JOBS)
                 counter->value = round(sum->value * ratio(tally->jobs, sum->runs));
-            else if (sum)
+            else if (sum && scaling == BY_CYCLES)
                 counter->value = round(sum->value * ratio(tally->npu_cycles, covered));
             if (sums->turns->len > 1 || (sum && sum->runs != tally->jobs))
                 counter->runs = sum ? sum->runs : 0;
@@ -116,7 +122,7 @@ static void add_stream(const struct capture_sums *sums, struct stream_sums *from
     if (known_or(from->npu_max, tally->npu_cycles) * fmax(cpu_per_npu, 1) < SATURATED)
         stream->cpu_cycles = cpu_figure(tally->cpu_cycles);
     stream->turn_spread = turn_spread(tally);
-    fill_counters(sums, tally, stream->identified, &stream->counters);
+    fill_counters(sums, tally, stream->identified ? BY_JOBS : NOT_AT_ALL, &stream->counters);
     if (sums->turns->len > 1)
         run->inferences_needed = fmax(run->inferences_needed, turns_missing(sums, tally));
     if (from->kernels) {
@@ -127,8 +133,16 @@ static void add_stream(const struct capture_sums *sums, struct stream_sums *from
         capture_finish_sampling(from, stream);
 }
 
+static enum scaling region_scaling(const struct group *group)
+{
+    FOR_EACH (const struct stream_sums, stream, group->streams)
+        if (stream->flags & NPUPROF_STREAM_SHARED)
+            return NOT_AT_ALL;
+    return BY_CYCLES;
+}
+
 static void add_region(const struct capture_sums *sums, const struct region_sums *from, int parent,
-                       bool lost_jobs, struct run *run)
+                       bool lost_jobs, enum scaling scaling, struct run *run)
 {
     g_autofree char *fallback = g_strdup_printf("region %u", from->id);
     struct run_region *region =
@@ -145,7 +159,7 @@ static void add_region(const struct capture_sums *sums, const struct region_sums
         region->npu_cycles = from->tally.npu_cycles;
         region->cpu_wait_cycles = cpu_figure(from->tally.cpu_cycles);
         if (from->tally.counters.count)
-            fill_counters(sums, &from->tally, false, &region->counters);
+            fill_counters(sums, &from->tally, scaling, &region->counters);
     }
     if (figures[NPUPROF_REGION_REPEATED] == 0 && known(region->cpu_cycles)) {
         region->cpu_min = figures[NPUPROF_REGION_CPU_MIN];
@@ -227,11 +241,13 @@ static struct run *make_run(struct capture_sums *sums, const struct group *group
     if (sums->awake_cpu_cycles > 0)
         run->cpu_cycles_per_npu_cycle = ratio(sums->awake_cpu_cycles, sums->awake_npu_cycles);
     add_labels(run, sums->labels->str);
+    enum scaling scaling = region_scaling(group);
+
     for (guint i = 0; i < group->regions->len; i++) {
         const struct region_sums *region = group->regions->pdata[i];
         void *parent = g_hash_table_lookup(places, GUINT_TO_POINTER(region->parent));
 
-        add_region(sums, region, GPOINTER_TO_INT(parent) - 1, lost > 0, run);
+        add_region(sums, region, GPOINTER_TO_INT(parent) - 1, lost > 0, scaling, run);
         g_hash_table_insert(places, GUINT_TO_POINTER(region->id), GUINT_TO_POINTER(i + 1));
     }
     FOR_EACH (struct stream_sums, stream, group->streams) {

@@ -84,7 +84,9 @@ static void warn_of_room(const struct capture_sums *sums, struct run *run)
                  "The profiler's buffer was full: give it at least %s bytes more. The run's "
                  "totals are whole, but %s.",
                  grouped(sums->stats[NPUPROF_STAT_BYTES_WANTED]).text,
-                 shared ? "some streams were counted as one"
+                 shared && sums->turns->len > 1
+                     ? "some streams were counted as one, so events that took turns are withheld"
+                 : shared ? "some streams were counted as one"
                  : sums->stats[NPUPROF_STAT_DROPPED_REGIONS] > 0
                      ? "some regions were not recorded"
                      : "some streams have no figures for their layers");
