@@ -62,7 +62,7 @@ static inline bool csv_is_comment(const struct csv_table *table, const struct cs
 
     if (*cell != '#')
         return false;
-    const char *end = cell + 1 + strspn(cell + 1, G_CSET_A_2_Z "/0");
+    const char *end = cell + strspn(cell, G_CSET_A_2_Z "#/0");
     return !g_str_equal(end, "!") && !g_str_equal(end, "?") && !g_str_equal(cell, "#N/A");
 }
 
