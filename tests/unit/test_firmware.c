@@ -288,7 +288,7 @@ TEST(a_full_buffer_asks_for_the_tables_of_all_its_streams)
     }
 }
 
-/* Whatever the order of streams, flushes and failures, each event is scaled from its own turns. */
+/* Whatever the order of models, flushes and failures, each event is scaled from its own turns. */
 TEST(random_programs_keep_exact_totals)
 {
     for (guint32 seed = 0; seed < 200; seed++) {
@@ -296,31 +296,38 @@ TEST(random_programs_keep_exact_totals)
         g_autoptr(Rig) rig = rig_new(seed % 2 ? RIG_U85 : RIG_U55,
                                      seed % 3 ? NPUPROF_TOTALS : NPUPROF_SAMPLED, AMPLE);
         const struct rig_payload payloads[] = {rig_payload(0), rig_payload(1), rig_payload(2)};
-        uint64_t cycles = 0, macs = 0;
+        static const char *const names[] = {"0", "1", "2"};
+        uint64_t cycles[3] = {0}, macs[3] = {0};
 
         rig->clock = g_rand_int(random);
         assert_true(npuprof_select_events(&rig->profiler, seed % 5 ? "basic" : "bottleneck") > 0);
         for (int step = 0; step < 60 || npuprof_pending(&rig->profiler); step++) {
             int stream = g_rand_int_range(random, 0, 3), action = g_rand_int_range(random, 0, 12);
 
-            npuprof_region_begin(&rig->profiler, NPUPROF_KIND_INFERENCE, "any", 0);
+            npuprof_region_begin(&rig->profiler, NPUPROF_KIND_INFERENCE, names[stream], 0);
             if (action < 2)
                 rig_begin(rig, &payloads[stream]);
             if (action == 0)
                 npuprof_job_end(&rig->profiler, false);
             rig_job(rig, &payloads[stream], 5040 * (uint64_t)(stream + 1));
-            cycles += 5040 * (uint64_t)(stream + 1);
-            macs += rig_count(NPUPROF_EVENT_MAC_ACTIVE, 5040 * (uint64_t)(stream + 1));
+            cycles[stream] += 5040 * (uint64_t)(stream + 1);
+            macs[stream] += rig_count(NPUPROF_EVENT_MAC_ACTIVE, 5040 * (uint64_t)(stream + 1));
             npuprof_region_end(&rig->profiler);
             if (action == 2)
                 assert_int_equal(npuprof_flush(&rig->profiler), 0);
         }
 
-        g_autoptr(Run) run = rig_flush(rig);
-        assert_figure(run->npu_cycles, cycles);
-        assert_figure(run->cpu_wait_cycles, 2 * cycles);
-        assert_figure(region_at(run, 0)->npu_cycles, cycles);
-        assert_figure(counters_get(&run->counters, "MAC_ACTIVE"), macs);
+        assert_int_equal(npuprof_flush(&rig->profiler), 0);
+        g_autoptr(GPtrArray) runs = rig_read(rig->console->str, rig->console->len);
+        assert_int_equal(length_of(runs), 3);
+        FOR_EACH (const struct run, run, runs) {
+            int stream = region_at(run, 0)->name[0] - '0';
+
+            assert_figure(run->npu_cycles, cycles[stream]);
+            assert_figure(run->cpu_wait_cycles, 2 * cycles[stream]);
+            assert_figure(region_at(run, 0)->npu_cycles, cycles[stream]);
+            assert_figure(counters_get(&run->counters, "MAC_ACTIVE"), macs[stream]);
+        }
     }
 }
 
