@@ -11,7 +11,8 @@ install(TARGETS npuprof-command)
 install(FILES npuprof.bash RENAME npuprof
     DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions)
 install(DIRECTORY ../docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
-install(FILES ../README.md DESTINATION ${CMAKE_INSTALL_DOCDIR} OPTIONAL)
+install(FILES ../README.md ../CHANGELOG.md ../CONTRIBUTING.md
+    DESTINATION ${CMAKE_INSTALL_DOCDIR} OPTIONAL)
 install(FILES ../LICENSE RENAME copyright DESTINATION ${CMAKE_INSTALL_DOCDIR})
 
 # The manual page comes from running the command, which a cross build cannot do.

@@ -64,7 +64,7 @@ def write_wheel(folder: Path, target: Target, program: Path, notices: str) -> Pa
 
 def write_plain_zip(folder: Path, target: Target, program: Path, notices: str) -> Path:
     files = {target.program: program.read_bytes()} | licence_files(notices)
-    for page in ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.*")):
+    for page in *sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").rglob("*.*")):
         files[str(page.relative_to(ROOT))] = page.read_bytes()
     files = {f"{RELEASE}/{name}": content for name, content in files.items()}
     return write_zip(folder / f"{RELEASE}-{target.name}.zip", files, f"{RELEASE}/{target.program}")
