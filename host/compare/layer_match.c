@@ -349,11 +349,11 @@ static void join_source_ops(struct matcher *matcher)
 static bool have_same_operators(const struct matcher *matcher)
 {
     g_autoptr(GHashTable) buckets = index_operators(matcher);
+    bool are_same = true;
 
     FOR_EACH_VALUE (const struct layer_match, bucket, buckets)
-        if (!bucket->rows[BEFORE]->len != !bucket->rows[AFTER]->len)
-            return false;
-    return true;
+        are_same &= !bucket->rows[BEFORE]->len == !bucket->rows[AFTER]->len;
+    return are_same;
 }
 
 static bool any_layer_matched(const struct matcher *matcher)
