@@ -47,7 +47,9 @@ def test_real_networks(name, mode):
 @pytest.mark.parametrize("npu", NPUS)
 @pytest.mark.parametrize("firmware", ["example", "held-power"])
 def test_every_unknown_of_the_hardware(firmware, npu, switch):
-    result = run_board(tiny(npu), firmware=firmware, inferences=5, jitter=5, switch=switch)
+    # With jitter, only events that take no turns are exact.
+    options = {"inferences": 5, "jitter": 5, "events": "basic"}
+    result = run_board(tiny(npu), firmware=firmware, switch=switch, **options)
     assert not damage(assert_exact(result))
 
 

@@ -32,7 +32,7 @@ static struct npuprof_room *room_to_share(const struct npuprof *profiler,
         const struct npuprof_sampler *other = stream == newest ? NULL : *stream_data(stream);
         uint32_t share = other ? other->room->bytes / (other->room->streams + 1u) : 0;
 
-        if (share >= bytes) {
+        if (other && share >= bytes) {
             best = other->room;
             bytes = share;
         }

@@ -43,7 +43,7 @@ static struct timed_operator *operator_at(struct block *block, guint index)
 
 guint operators_count(struct block *block)
 {
-    const GArray *operators = list_of(block)->operators;
+    const GArray *operators = block->run ? list_of(block)->operators : NULL;
 
     return operators ? operators->len : 0;
 }
