@@ -77,7 +77,6 @@ static void region_free(void *item)
 {
     struct run_region *region = item;
 
-    g_free(region->name);
     counters_clear(&region->counters);
     g_free(region);
 }
@@ -85,8 +84,9 @@ static void region_free(void *item)
 struct run_region *run_add_region(struct run *run, enum region_kind kind, const char *name)
 {
     struct run_region *region = g_new0(struct run_region, 1);
+    g_autofree char *valid_name = g_utf8_make_valid(name, -1);
 
-    region->name = g_utf8_make_valid(name, -1);
+    region->name = g_intern_string(valid_name);
     region->kind = kind;
     region->parent = -1;
     region->index = region->count = region->jobs = region->cpu_wait_cycles = UNKNOWN;

@@ -64,12 +64,12 @@ struct segment {
 /* One command stream's share of a run. */
 struct run_stream {
     bool identified; /* by `hash`; logs and sample tables cannot say which stream they ran */
+    bool changed;    /* other bytes were loaded over it unannounced */
     uint32_t hash;
-    double payload_bytes;
-    bool changed; /* other bytes were loaded over it unannounced */
     int owner;    /* index of the region it first ran in, or -1 */
     int in_model; /* index of the model's stream, once joined; or -1 */
 
+    double payload_bytes;
     double jobs, failed_jobs;
     double jobs_per_inference;
     double npu_cycles, npu_min, npu_max; /* the least and most of one job */
@@ -108,7 +108,7 @@ struct percentiles {
 static const struct percentiles unknown_percentiles = {{UNKNOWN, UNKNOWN, UNKNOWN}, UNKNOWN};
 
 struct run_region {
-    char *name;
+    const char *name; /* interned */
     enum region_kind kind;
     double index;
     int parent; /* index in the run's regions, always lower than its own, or -1 */

@@ -103,8 +103,8 @@ enum part_kind {
 /* A piece of a whole inference. Their CPU cycles add up to the inference's. */
 struct part {
     enum part_kind kind;
-    const char *name; /* interned */
     int stream;       /* index in the model or, without one, in the run; else -1 */
+    const char *name; /* interned */
     double calls;
     double cpu_cycles;
     double share;      /* of all parts' CPU cycles */

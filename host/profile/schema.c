@@ -93,7 +93,7 @@ static const struct field percentile_fields[] = {
 
 #define OWNER struct run_region
 const struct field region_fields[] = {
-    {SAME(FIELD_TEXT, name), .required = true, COLUMN("Region", SHOWN), .look = LOOK_NAME},
+    {SAME(FIELD_NAME, name), .required = true, COLUMN("Region", SHOWN), .look = LOOK_NAME},
     {SAME(FIELD_CHOICE, kind), .choices = region_kind_keys},
     {FIGURE(index)},
     {SAME(FIELD_INDEX, parent)},
