@@ -7,6 +7,7 @@ import json
 import re
 
 import pytest
+from compilations import compiled
 from support import ROOT, codes, npuprof, report_runs
 
 from board import run_board
@@ -21,7 +22,9 @@ RECORDED = ["simulated", "inferences", "basis", "npu_cycles", "counters", "sampl
 
 
 def model_of(capture):
-    return capture.with_name(f"{capture.stem.split('-')[0]}_vela.tflite")
+    """The pinned Vela compiles `mixed` to the very model that its captures ran."""
+    name = capture.stem.split("-")[0]
+    return compiled(name).model if name == "mixed" else capture.with_name(f"{name}_vela.tflite")
 
 
 def stored_runs(capture):
@@ -97,7 +100,7 @@ def test_released_finding_codes_remain():
 
 
 def test_a_program_written_against_release_0_1_works():
-    model = FORMAT_1 / "mixed_vela.tflite"
+    model = compiled("mixed").model
     result = run_board(model, firmware="release-0.1")
     totals, sampled, isolated, *_, self_test = result.report_runs("--model", model)
     first_inference = sum(job["cycles"] for job in result.truth["jobs"][:3])
